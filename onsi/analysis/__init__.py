@@ -1,0 +1,1 @@
+"""Provider scores, ranking, trends, drivers and the comparison."""

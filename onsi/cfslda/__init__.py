@@ -1,0 +1,1 @@
+"""Learning: topics, correlated terms, weights and the opinion lexicon."""

@@ -1,0 +1,1 @@
+"""The matcher, mentions, the RDF index and partitioned runs."""

@@ -1,0 +1,1 @@
+"""The model's types, OWL in and out, edits and SPARQL."""

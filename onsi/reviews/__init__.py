@@ -1,0 +1,1 @@
+"""Files and DataFrames in, one table of reviews out; tables written out."""

@@ -1,0 +1,1 @@
+"""Tokens, clauses, lemmas, nouns, WordNet and the encoder."""
