@@ -1,0 +1,92 @@
+"""Split texts into clauses, which mention features, and those into parts, which hold one opinion."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from onsi.text import grammar
+from onsi.text.tokens import Flags, Ints, Tokens, owners
+
+# A run-on sentence is cut at a pause about every USUAL_LENGTH tokens, and anywhere at MAX_LENGTH.
+USUAL_LENGTH, MAX_LENGTH = 32, 64
+
+
+@dataclass
+class Clauses:
+    """Clause `c` holds the tokens `bounds[c]:bounds[c + 1]`; parts are bounded likewise."""
+
+    tokens: Tokens
+    roles: Ints
+    bounds: Ints
+    part_bounds: Ints
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def clause_of(self) -> Ints:
+        return owners(self.bounds)
+
+    @cached_property
+    def part_of(self) -> Ints:
+        return owners(self.part_bounds)
+
+    @cached_property
+    def texts(self) -> Ints:
+        """The text that each clause is in."""
+        return np.searchsorted(self.tokens.text_bounds, self.bounds[:-1], side="right") - 1
+
+    def having(self, role: int) -> Ints:
+        """The positions of the tokens with this role."""
+        return self._with_roles[self.roles[self._with_roles] & role != 0]
+
+    @cached_property
+    def _with_roles(self) -> Ints:
+        return np.flatnonzero(self.roles != 0)
+
+    def has(self, positions: Ints, offset: int, role: int) -> Flags:
+        """Whether the token `offset` places from each position is in the same clause and has this role."""
+        other = np.clip(positions + offset, 0, len(self.roles) - 1)
+        same_clause = (other == positions + offset) & (self.clause_of[other] == self.clause_of[positions])
+        return np.asarray(same_clause & (self.roles[other] & role != 0))
+
+    def quoted(self, clauses: Ints) -> tuple[Ints, Ints]:
+        """Each clause's first and last token, without the punctuation around it."""
+        first, last = self.bounds[clauses], self.bounds[clauses + 1] - 1
+        for edge, step in ((first, 1), (last, -1)):
+            moving = np.arange(len(clauses))
+            while len(moving := moving[(self.roles[edge[moving]] & grammar.TRIM != 0) & (first < last)[moving]]):
+                edge[moving] += step
+        return first, last
+
+
+def split_clauses(tokens: Tokens) -> Clauses:
+    """A clause ends with its sentence or before a word such as "but"; a part at a comma or an "and"."""
+    roles = tokens.lookup(grammar.roles_of, np.int32)
+    begins = np.zeros(len(roles) + 1, bool)
+    stops = np.flatnonzero(roles & grammar.STOP != 0)
+    begins[tokens.text_bounds] = True
+    abbreviated = (roles[stops] & grammar.DOT != 0) & (roles[stops - 1] & grammar.ABBREVIATION != 0) & ~begins[stops]
+    begins[stops[~abbreviated] + 1] = True
+    begins[:-1] |= roles & grammar.CONTRAST != 0
+    pauses = np.flatnonzero(roles & grammar.PAUSE != 0)
+    _cut_run_ons(begins, pauses)
+    bounds = np.flatnonzero(begins)
+    begins[pauses] = True
+    return Clauses(tokens, roles, bounds, np.flatnonzero(begins))
+
+
+def _cut_run_ons(begins: Flags, pauses: Ints) -> None:
+    bounds = np.flatnonzero(begins)
+    clause = np.searchsorted(bounds, pauses, side="right") - 1
+    stretch = (pauses - bounds[clause]) // USUAL_LENGTH
+    first_in_stretch = (np.diff(stretch, prepend=-1) != 0) | (np.diff(clause, prepend=-1) != 0)
+    begins[pauses[first_in_stretch & (stretch > 0) & (bounds[clause + 1] - pauses > USUAL_LENGTH // 4)]] = True
+    bounds = np.flatnonzero(begins)
+    for clause_index in np.flatnonzero(np.diff(bounds) > MAX_LENGTH):
+        begins[bounds[clause_index] : bounds[clause_index + 1] : MAX_LENGTH] = True
+
+
+def clause_bounds(tokens: Tokens) -> Ints:
+    return split_clauses(tokens).bounds

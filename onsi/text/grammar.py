@@ -1,0 +1,71 @@
+"""The closed classes of English words that shape clauses and turn opinions."""
+
+import unicodedata
+from collections.abc import Callable
+
+from onsi.text.tokens import Memo
+
+(
+    STOP,  # ends a sentence
+    DOT,
+    ABBREVIATION,
+    CONTRAST,  # begins a clause
+    PAUSE,  # begins a part of a clause
+    TRIM,  # left off the ends of a quote
+    NEGATOR,
+    ABLE,  # "can", "could" and their negations
+    COMPARATIVE,
+    ENOUGH,
+    FOR,
+    ONLY,
+    REQUEST,  # asks for a change wherever it stands
+    MODAL,  # asks for a change before a word of the next class
+    CHANGE,
+    ADVICE,  # after "must" or "should", speaks to other customers instead
+    READER,
+    POSSESSIVE,  # makes "needs" and "wish" nouns
+    STATEMENT,  # a verb or subject which shows that an answer reports what was, and is not a bare wish
+    COMMAND,  # asks for a change at the start of a part
+) = (1 << bit for bit in range(20))
+
+TITLES = "dr drs mr mrs ms miss prof sir madam"
+_CLASSES = {
+    STOP: ". ! ? ; … 。 ！ ？ • |",
+    DOT: ".",
+    ABBREVIATION: "dr drs mr mrs ms prof st vs approx asst dept rs e g",
+    CONTRAST: "but however although though whereas except",
+    PAUSE: ", : ( ) - – — and while yet because so plus despite &",
+    NEGATOR: """not no never none nothing nobody noone neither nor without hardly barely scarcely rarely cannot cant
+        dont didnt doesnt isnt wasnt werent arent wont wouldnt couldnt shouldnt havent hasnt hadnt aint zero""",
+    ABLE: "can could cannot cant can't couldnt couldn't",
+    COMPARATIVE: """more less better worse happier nicer kinder friendlier cleaner easier faster quicker simpler
+        smoother fresher tastier safer finer greater cheaper bigger larger clearer quieter""",
+    ENOUGH: "enough",
+    FOR: "for about",
+    ONLY: "only just doubt wonder mention",
+    REQUEST: "please pls plz kindly wish should must ought needs",
+    MODAL: "could would need needed",
+    CHANGE: "improve improved improvement improving updating upgrading prefer preferred use nice helpful",
+    ADVICE: "try visit see say admit go stay buy read thank mention",
+    READER: "you u a everyone anyone",
+    POSSESSIVE: "my our your his her their its the every all special",
+    STATEMENT: "is are was were am been has have had i we it it's they all everything very thank thanks keep",
+    COMMAND: "improve fix reduce increase add stop",
+}
+_ROLES: dict[str, int] = {"\n": STOP}
+for _role, _words in _CLASSES.items():
+    for _word in _words.split():
+        _ROLES[_word] = _ROLES.get(_word, 0) | _role
+
+
+def _roles(word: str) -> int:
+    roles = _ROLES.get(word, 0)
+    if word.endswith("n't"):
+        roles |= NEGATOR
+    if roles & (STOP | CONTRAST) or unicodedata.category(word[0])[0] == "P":
+        roles |= TRIM
+    return roles
+
+
+roles_of: Callable[[str], int] = Memo(_roles).__getitem__
+"""The classes of a token, as bits."""

@@ -1,0 +1,74 @@
+"""Where grammar turns an opinion round: negations and requests."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from onsi.text import grammar as g
+from onsi.text.clauses import Clauses
+from onsi.text.tokens import Flags, Ints
+
+NEGATION_REACH = 5
+
+
+@dataclass
+class Cues:
+    """The tokens that start a scope, in order, and the token at which each scope has ended."""
+
+    positions: Ints
+    ends: Ints
+
+    def over(self, positions: Ints) -> Ints:
+        """For each position, the index of the last cue before it if that reaches it, else -1."""
+        cue = np.searchsorted(self.positions, positions) - 1
+        return np.where(positions < np.append(self.ends, 0)[cue], cue, -1)
+
+
+def negations(clauses: Clauses) -> Cues:
+    """Negators that deny something. "Not only", "couldn't be better" and "can't thank them enough" do not."""
+    at = clauses.having(g.NEGATOR)
+    part_ends = _part_ends(clauses, at)
+    unable = clauses.has(at, 0, g.ABLE) | clauses.has(at, -1, g.ABLE)
+    enough = clauses.having(g.ENOUGH)
+    enough = enough[(enough + 1 == _part_ends(clauses, enough)) | clauses.has(enough, 1, g.TRIM | g.FOR)]
+    utmost = _between(clauses.having(g.COMPARATIVE), at, np.minimum(part_ends, at + 7))
+    utmost |= _between(enough, at, clauses.bounds[clauses.clause_of[at] + 1])
+    alone = (part_ends == at + 1) | clauses.has(at, 1, g.STOP)
+    denies = ~(unable & utmost) & ~clauses.has(at, 1, g.ONLY) & ~alone
+    return Cues(at[denies], np.minimum(part_ends, at + 1 + NEGATION_REACH)[denies])
+
+
+def requests(clauses: Clauses, asks: Ints | None) -> Cues:
+    """Words that ask for a change: "please", "should", "could be more", "improve ...".
+
+    Under a question that asks for complaints, so does any answer that states nothing: "better communication".
+    """
+    plain = clauses.having(g.REQUEST)
+    advice = clauses.has(plain, 1, g.ADVICE) | clauses.has(plain, -1, g.READER | g.POSSESSIVE)
+    plain = plain[~advice & ~clauses.has(plain, 1, g.TRIM) & (plain + 1 < _part_ends(clauses, plain))]
+    modal = clauses.having(g.MODAL)
+    reach = np.minimum(_part_ends(clauses, modal), modal + 6)
+    changes = _between(clauses.having(g.COMPARATIVE | g.CHANGE), modal, reach)
+    denied = _between(clauses.having(g.NEGATOR), modal - 3, reach, clauses.bounds[clauses.clause_of[modal]])
+    command = clauses.having(g.COMMAND)
+    command = command[clauses.bounds[clauses.clause_of[command]] == command]
+    at = np.unique(np.concatenate([plain, modal[changes & ~denied], command, _wishes(clauses, asks)]))
+    return Cues(at, clauses.bounds[clauses.clause_of[at] + 1])
+
+
+def _wishes(clauses: Clauses, asks: Ints | None) -> Ints:
+    if asks is None:
+        return clauses.bounds[:0]
+    starts, ends = clauses.bounds[:-1], clauses.bounds[1:]
+    states = _between(clauses.having(g.STATEMENT | g.NEGATOR), starts - 1, ends)
+    return np.asarray(starts[(asks[starts] < 0) & ~states])
+
+
+def _part_ends(clauses: Clauses, positions: Ints) -> Ints:
+    return clauses.part_bounds[clauses.part_of[positions] + 1]
+
+
+def _between(positions: Ints, after: Ints, before: Ints, earliest: Ints | None = None) -> Flags:
+    """Whether any of the sorted positions lies strictly between each pair of limits."""
+    first = after + 1 if earliest is None else np.maximum(after + 1, earliest)
+    return np.asarray(np.searchsorted(positions, first) < np.searchsorted(positions, before))
