@@ -1,8 +1,17 @@
 """The model's types: features, their terms, and opinion terms."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from onsi.errors import OnsiError
+
+if TYPE_CHECKING:
+    import rdflib
 
 Setting = str | int | float | bool
+DEFAULT_BASE_IRI = "https://onsi.example/ontology"
+LARGEST_NUMBER = 1e6
 
 
 @dataclass
@@ -13,6 +22,7 @@ class Term:
     weight: float = 1.0
     lda_score: float | None = None
     correlation: float | None = None
+    iri: str | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass
@@ -23,6 +33,7 @@ class Feature:
     terms: list[Term] = field(default_factory=list)
     top_term: str | None = None
     parent: str | None = None
+    iri: str | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass
@@ -31,6 +42,31 @@ class Opinion:
 
     label: str
     polarity: float
+    iri: str | None = field(default=None, compare=False, repr=False)
+
+
+Entry = TypeVar("Entry", Term, Opinion)
+Weights = dict[str, float | None]
+
+
+@dataclass
+class Baseline:
+    """Every feature and term that the file has held, with the weight that was learned, or None if a user added it.
+
+    Features go by IRI and terms by `term_key`. Whatever differs from this, or is missing, is a user's correction.
+    """
+
+    names: dict[str, str] = field(default_factory=dict)
+    terms: dict[str, Weights] = field(default_factory=dict)
+    opinions: Weights = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The file that an ontology came from, as it was when read."""
+
+    path: Path
+    data: bytes
 
 
 @dataclass
@@ -42,3 +78,45 @@ class Ontology:
     threshold: float = 1.0
     best_only: bool = False
     settings: dict[str, Setting] = field(default_factory=dict)
+    base_iri: str = DEFAULT_BASE_IRI
+    baseline: Baseline = field(default_factory=Baseline, compare=False, repr=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    def find(self, name: str) -> Feature | None:
+        """The feature of exactly this name, or else of this name in any case."""
+        exact = [feature for feature in self.features if feature.label == name]
+        loose = [feature for feature in self.features if term_key(feature.label) == term_key(name)]
+        return next(iter(exact + loose), None)
+
+    def feature(self, name: str) -> Feature:
+        if found := self.find(name):
+            return found
+        known = ", ".join(repr(feature.label) for feature in self.features)
+        raise OnsiError(f"There is no feature {name!r}; " + (f"choose from {known}." if known else "add one first."))
+
+    def to_rdflib(self) -> "rdflib.Graph":
+        """The graph that `onsi query` sees."""
+        import rdflib
+        from pyoxigraph import RdfFormat, serialize
+
+        from onsi.ontology.statements import as_read
+        from onsi.ontology.vocabulary import prefixes
+
+        graph = rdflib.Graph().parse(data=serialize(as_read(self), format=RdfFormat.N_TRIPLES), format="nt")
+        for prefix, namespace in prefixes(self.base_iri).items():
+            graph.bind(prefix, namespace)
+        return graph
+
+    def _repr_html_(self) -> str:
+        from onsi.ontology.tables import as_html
+
+        return as_html(self)
+
+
+def term_key(label: str) -> str:
+    """Labels that differ only in case or spacing are one term."""
+    return " ".join(label.lower().split())
+
+
+def strength(entry: Term | Opinion) -> float:
+    return entry.weight if isinstance(entry, Term) else entry.polarity

@@ -1,0 +1,110 @@
+"""Put a model into the one form in which it is saved and read back: clean labels, round numbers, order and IRIs."""
+
+import re
+import unicodedata
+from itertools import count
+
+from pyoxigraph import NamedNode
+
+from onsi.errors import OnsiError
+from onsi.ontology.model import LARGEST_NUMBER, Entry, Feature, Ontology, Opinion, Term, term_key
+from onsi.ontology.parsing import to_quads
+
+NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
+
+
+def clean_label(label: str) -> str:
+    cleaned = (label if label.isprintable() else re.sub(NOT_IN_XML, "\ufffd", label)).strip()
+    if not cleaned:
+        raise OnsiError("A feature or term cannot have an empty name; give it one.")
+    return cleaned
+
+
+def rounded(number: float) -> float:
+    if not abs(number) <= LARGEST_NUMBER:
+        raise OnsiError(f"{number} is not a usable weight; give a number such as 1.5, of at most a million.")
+    # Adding 0 turns -0.0 into 0.0.
+    return round(float(f"{number:.6g}"), 12) + 0
+
+
+def checked_base_iri(iri: str) -> str:
+    base = iri.rstrip("#/")
+    try:
+        NamedNode(base + "#name")
+    except ValueError:
+        base = ""
+    if not re.match(r"https?://", base):
+        raise OnsiError(f"{iri!r} cannot be the base IRI; give one such as https://example.org/reviews.")
+    return base
+
+
+def sort(ontology: Ontology) -> None:
+    ontology.features.sort(key=lambda feature: (feature.label.lower(), feature.label))
+    ontology.opinions.sort(key=lambda opinion: (-opinion.polarity, opinion.label))
+    for feature in ontology.features:
+        feature.terms.sort(key=lambda term: (-term.weight, term.label))
+
+
+def normalise(ontology: Ontology) -> None:
+    ontology.threshold = rounded(ontology.threshold)
+    for feature in ontology.features:
+        feature.label = clean_label(feature.label)
+        feature.parent = clean_label(feature.parent) if feature.parent else None
+        feature.top_term = clean_label(feature.top_term) if feature.top_term else None
+        for term in feature.terms:
+            term.label, term.weight = clean_label(term.label), rounded(term.weight)
+            term.lda_score = None if term.lda_score is None else rounded(term.lda_score)
+            term.correlation = None if term.correlation is None else rounded(term.correlation)
+    for opinion in ontology.opinions:
+        opinion.label, opinion.polarity = clean_label(opinion.label), rounded(opinion.polarity)
+    sort(ontology)
+    ontology.opinions = _distinct(ontology.opinions)
+    for feature in ontology.features:
+        feature.terms = _distinct(feature.terms)
+    _check_tree(ontology.features)
+    _assign_iris(ontology)
+
+
+def _distinct(entries: list[Entry]) -> list[Entry]:
+    return list({term_key(entry.label): entry for entry in reversed(entries)}.values())[::-1]
+
+
+def _check_tree(features: list[Feature]) -> None:
+    parents: dict[str, str | None] = {}
+    for feature in features:
+        if feature.label in parents:
+            raise OnsiError(f"Two features are named {feature.label!r}; rename one, or merge them.")
+        parents[feature.label] = feature.parent
+    for feature in features:
+        seen, parent = {feature.label}, feature.parent
+        while parent is not None:
+            if parent in seen or parent not in parents:
+                raise OnsiError(f"{feature.label!r} cannot be under {feature.parent!r}; choose another parent.")
+            seen.add(parent)
+            parent = parents[parent]
+
+
+def _assign_iris(ontology: Ontology) -> None:
+    """Give an IRI to whatever has none of its own. One that exists never changes."""
+    members: list[tuple[Feature | Term | Opinion, str]] = [(feature, "") for feature in ontology.features]
+    members += [(term, _slug(feature.label) + "-") for feature in ontology.features for term in feature.terms]
+    members += [(opinion, "opinion-") for opinion in ontology.opinions]
+    taken, unnamed = set(), []
+    for member, prefix in members:
+        if member.iri is None or member.iri in taken:
+            unnamed.append((member, prefix))
+        taken.add(member.iri)
+    taken.update(ontology.baseline.names)
+    if unnamed and ontology.origin:
+        taken.update(quad.subject.value for quad in to_quads(ontology.origin) if isinstance(quad.subject, NamedNode))
+    for member, prefix in unnamed:
+        stem = f"{ontology.base_iri}#{prefix}{_slug(member.label)}"
+        candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
+        member.iri = next(iri for iri in candidates if iri not in taken)
+        taken.add(member.iri)
+
+
+def _slug(label: str) -> str:
+    """ASCII only, so that every tool can abbreviate the IRI."""
+    plain = unicodedata.normalize("NFKD", label).encode("ascii", "ignore").decode()
+    return re.sub(r"\W+", "_", plain).strip("_")[:40] or "u" + label.encode().hex()[:24]
