@@ -1,0 +1,80 @@
+"""Rows of cells, from a delimited file or a sheet, as a table."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+
+from onsi.reviews.headers import Layout, find_layout
+from onsi.reviews.raw import Block, Fault, RawTable, Row, check_width, first_rows, in_blocks
+
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
+
+
+class Misquoted(list[str]):
+    """A line that is not valid CSV, cut at every separator. `lenient` is what a forgiving parser makes of it."""
+
+    def __init__(self, line: str, separator: str) -> None:
+        line = line.rstrip("\r\n")
+        super().__init__(line.split(separator))
+        self.lenient = next(csv.reader([line], delimiter=separator, escapechar="\\"))
+
+
+def grid_table(
+    name: str, rows: Callable[[], Iterator[list[str]]], separator: str = "", layout: Layout | None = None
+) -> RawTable:
+    head = first_rows(rows())
+    check_width(name, max(map(len, head[:50]), default=0))
+    headers, skipped, notes = layout or find_layout(head)
+
+    def body(source: Iterable[Sequence[str]]) -> Iterator[Row]:
+        return _without_tail(_fitted(islice(source, skipped, None), len(headers), separator), len(headers))
+
+    def blocks(names: Sequence[str]) -> Iterator[Block]:
+        return in_blocks(body(rows()), {name: headers.index(name) for name in names})
+
+    sample = [cells for cells, _ in body(head)]
+    return RawTable(name, {header: [row[at] for row in sample] for at, header in enumerate(headers)}, blocks, notes)
+
+
+def _fitted(rows: Iterable[Sequence[str]], width: int, separator: str) -> Iterator[Row]:
+    """Every row at the header's width. A blank line is no row among several columns, and stays `()` in one."""
+    for cells in rows:
+        if isinstance(cells, Misquoted):
+            fitted, fault = _fit(cells if width in (1, len(cells)) else cells.lenient, width, separator)
+            yield fitted, fault if fault is Fault.LONG else Fault.QUOTE
+        elif len(cells) == width:
+            yield cells, None
+        elif len(cells) > 1 or (cells and cells[0].strip()):
+            yield _fit(cells, width, separator)
+        elif width == 1:
+            yield (), None
+
+
+def _fit(cells: Sequence[str], width: int, separator: str) -> Row:
+    if len(cells) < width:
+        return [*cells, *[""] * (width - len(cells))], Fault.SHORT if any(cells) else None
+    if not any(cell.strip() for cell in cells[width:]):
+        return cells[:width], None
+    return ([separator.join(cells)], None) if width == 1 else ([""] * width, Fault.LONG)
+
+
+def _without_tail(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    """Blank rows and a row of totals count only if data follows them."""
+    blank: Row = ([""] * width, None)
+    held: list[Row] = []
+    for row in rows:
+        cells, fault = row
+        if not (fault or any(cells) or (width == 1 and cells)):
+            held.append(blank)
+        elif len(cells[0]) < 14 and width > 1 and _is_total(cells):
+            held.append(row)
+        else:
+            if held:
+                yield from held
+                held = []
+            yield row
+
+
+def _is_total(cells: Sequence[str]) -> bool:
+    return bool(_TOTAL.fullmatch(cells[0])) and not any(map(str.isalpha, "".join(cells[1:])))

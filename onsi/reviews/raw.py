@@ -1,0 +1,103 @@
+"""What every format is read into: named columns of text."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from onsi.errors import OnsiError
+from onsi.reviews import limits
+from onsi.reviews.arrays import strings
+
+BATCH_BYTES = 2_000_000
+BATCH_ROWS = 30_000
+SAMPLE_ROWS = 1_000
+
+
+class Fault(Enum):
+    """What is wrong with a row, as the user is told."""
+
+    LONG = "Left out, having more cells than the header (put text that holds the separator in quotes)"
+    NOT_JSON = "Left out, not being a valid JSON record"
+    SHORT = "Read as they stand, with fewer cells than the header"
+    QUOTE = "Read as they stand, with a stray quotation mark"
+
+    @property
+    def loses_row(self) -> bool:
+        return self in (Fault.LONG, Fault.NOT_JSON)
+
+
+Row = tuple[Sequence[str], Fault | None]
+
+
+class Block(NamedTuple):
+    """Consecutive rows, with "" for a missing cell. `faults` is by position in the block."""
+
+    cells: pa.Table
+    faults: dict[int, Fault]
+
+
+@dataclass
+class RawTable:
+    """`sample` holds the first rows by column. `blocks(names)` reads those columns from the top, as often as wanted."""
+
+    name: str
+    sample: dict[str, list[str]]
+    blocks: Callable[[Sequence[str]], Iterator[Block]]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def has_rows(self) -> bool:
+        return any(self.sample.values())
+
+
+def check_width(name: str, width: int) -> None:
+    if width > limits.COLUMNS:
+        raise OnsiError(f"{name} has more than {limits.COLUMNS:,} columns; keep only the ones that you need.")
+
+
+def unique_names(headers: Iterable[str]) -> list[str]:
+    """A blank header becomes "column 3", and a repeated one "Why? (2)"."""
+    names: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for number, header in enumerate(headers, 1):
+        name = stem = " ".join(header.encode(errors="replace").decode().split()) or f"column {number}"
+        while name in names:
+            repeats[stem] = repeats.get(stem, 1) + 1
+            name = f"{stem} ({repeats[stem]})"
+        names[name] = None
+    return list(names)
+
+
+def in_blocks(rows: Iterable[Row], places: dict[str, int]) -> Iterator[Block]:
+    """Gather rows into blocks of the columns at `places`."""
+    held: list[Sequence[str]] = []
+    faults: dict[int, Fault] = {}
+    size = 0
+
+    def block() -> Block:
+        return Block(pa.table({name: strings([row[at] for row in held]) for name, at in places.items()}), faults)
+
+    for cells, fault in rows:
+        if fault:
+            faults[len(held)] = fault
+        held.append(cells)
+        size += sum(map(len, cells))
+        if size >= BATCH_BYTES or len(held) >= BATCH_ROWS:
+            yield block()
+            held, faults, size = [], {}, 0
+    if held:
+        yield block()
+
+
+def first_rows(rows: Iterable[Sequence[str]]) -> list[Sequence[str]]:
+    """Enough rows to judge the columns by."""
+    found, size = [], 0
+    for row in rows:
+        found.append(row)
+        size += sum(map(len, row))
+        if len(found) >= SAMPLE_ROWS or (size > 2 * BATCH_BYTES and len(found) > 5):
+            break
+    return found

@@ -1,0 +1,85 @@
+"""Picking rows by `where`, `since` and `until`."""
+
+import calendar
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from onsi.errors import OnsiError
+from onsi.reviews.arrays import arrow, mapped, numbers
+from onsi.reviews.date_column import NO_DAY
+from onsi.reviews.dates import EPOCH, Order, order_shown, readings
+from onsi.reviews.frames import cell_text
+from onsi.reviews.options import ReadOptions
+from onsi.reviews.values import folded, parse_rating
+from onsi.reviews.wording import quoted
+
+
+@dataclass
+class Selection:
+    """A row needs one of the listed values in every column of `where`."""
+
+    where: dict[str, list[str]]
+    since: date | None
+    until: date | None
+
+    @classmethod
+    def of(cls, options: ReadOptions) -> "Selection":
+        since, until = _day(options.get("since"), "--since"), _day(options.get("until"), "--until")
+        if since and until and since > until:
+            raise OnsiError(f"--since {since} is after --until {until}; swap them.")
+        return cls(_conditions(options.get("where") or []), since, until)
+
+    @property
+    def uses_dates(self) -> bool:
+        return bool(self.since or self.until)
+
+    def in_period(self, dates: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
+        """A row with no date is in no period."""
+        days = numbers(dates.cast(pa.int32()).fill_null(arrow(np.array([NO_DAY], np.int32))[0]))
+        first, last = ((self.since or date.min) - EPOCH).days, ((self.until or date.max) - EPOCH).days
+        return (days >= first) & (days <= last)
+
+
+def has_value(cells: pa.ChunkedArray, wanted: list[str], is_rating: bool) -> NDArray[np.bool_]:
+    key = partial(_key, is_rating=is_rating)
+    keys = set(map(key, wanted))
+    return mapped(cells, lambda cell: key(cell) in keys, bool)
+
+
+def _key(cell: str, is_rating: bool) -> str | float:
+    rating = parse_rating(cell) if is_rating else float("nan")
+    return rating if rating == rating else re.sub(r"^(-?\d+)\.0$", r"\1", folded(cell))
+
+
+def _conditions(where: object) -> dict[str, list[str]]:
+    if isinstance(where, Mapping):
+        lists = {name: value if isinstance(value, list | tuple | set) else [value] for name, value in where.items()}
+        return {str(name): list(map(cell_text, values)) for name, values in lists.items()}
+    conditions: dict[str, list[str]] = {}
+    for condition in where if isinstance(where, list | tuple) else [where]:
+        name, equals, value = str(condition).partition("=")
+        if not equals or not name.strip():
+            raise OnsiError(f"Cannot read --where {quoted(str(condition))}; write it as COLUMN=VALUE.")
+        conditions.setdefault(name.strip(), []).append(value)
+    return conditions
+
+
+def _day(given: str | date | None, option: str) -> date | None:
+    """A year or a month stands for its first day, or after `--until` for its last."""
+    if given is None or isinstance(given, date):
+        return given.date() if isinstance(given, datetime) else given
+    text, is_end = str(given).strip(), option == "--until"
+    if re.fullmatch(r"\d{4}", text):
+        text += "-12" if is_end else "-01"
+    day = next(filter(None, readings(text)), None)
+    if day is None or order_shown(text) is Order.EITHER:
+        raise OnsiError(f"Cannot tell which day {option} {quoted(text)} is; write it like 2024-01-31.")
+    is_month = re.fullmatch(r"\d{4}[-/]\d\d|(\d\d?|[A-Za-z]+)[-/., ]+\d{4}", text)
+    return day.replace(day=calendar.monthrange(day.year, day.month)[1]) if is_month and is_end else day

@@ -1,0 +1,113 @@
+"""From what the user named to tables: files, globs, standard input, or data in memory."""
+
+import atexit
+import glob
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from onsi.errors import OnsiError
+from onsi.reviews.delimited import read_delimited
+from onsi.reviews.frames import read_frame, read_parquet
+from onsi.reviews.options import ReadOptions, Source
+from onsi.reviews.raw import RawTable
+from onsi.reviews.records import read_json
+from onsi.reviews.streams import File
+from onsi.reviews.wording import printable
+
+_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods", ".gz")
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_REVIEWS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"<?xml", b"<!doctype", b"<!DOCTYPE", b"<html", b"\x7fELF")
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
+
+
+@dataclass
+class Input:
+    """One file, or the data in memory."""
+
+    content: File | Any
+    sheet: str | None = None
+
+    def open(self) -> RawTable:
+        return _read_file(self.content, self.sheet) if isinstance(self.content, File) else read_frame(self.content)
+
+
+def inputs_of(source: Source, options: ReadOptions) -> list[Input]:
+    names = file_names(source)
+    if names is None:
+        if isinstance(source, bytes | dict) or not (isinstance(source, Iterable) or hasattr(source, "columns")):
+            raise OnsiError(f"Cannot read reviews from a {type(source).__name__}; pass a path, a DataFrame or texts.")
+        return [Input(source if hasattr(source, "iloc") or hasattr(source, "columns") else list(source))]
+    paths = {path.resolve(): path for name in names for path in _expanded(name)}
+    return [Input(_file(path, options.get("encoding")), options.get("sheet")) for path in paths.values()]
+
+
+def file_names(source: Source) -> list[str] | None:
+    """None if the source is data. A list of strings is data unless each is the name of a file of a known format."""
+    if isinstance(source, str | os.PathLike):
+        return [os.fspath(source)]
+    if isinstance(source, list | tuple) and source and all(map(_is_file_name, source)):
+        return [os.fspath(name) for name in source]
+    return None
+
+
+def _is_file_name(item: object) -> bool:
+    if isinstance(item, str):
+        return item.lower().endswith(_SUFFIXES) and os.path.isfile(item)  # noqa: PTH113 (no error for a long text)
+    return isinstance(item, os.PathLike)
+
+
+def _expanded(name: str) -> list[Path]:
+    if os.path.isdir(name):  # noqa: PTH112
+        raise OnsiError(f"{printable(name)} is a folder; name the files in it, such as '{printable(name)}/*.csv'.")
+    if name == "-" or os.path.exists(name):  # noqa: PTH110
+        return [Path(name)]
+    found = [Path(match) for match in sorted(glob.glob(name, recursive=True))]  # noqa: PTH207 (may be absolute)
+    if files := [path for path in found if path.is_file()]:
+        return files
+    raise OnsiError(f"There is no file {printable(name)[:200]}; check the name and the folder.")
+
+
+def _file(path: Path, encoding: str | None) -> File:
+    if str(path) == "-":
+        return File(_spooled(sys.stdin.buffer), "standard input", encoding)
+    if path.is_file():
+        return File(path.absolute(), printable(str(path)), encoding)
+    with path.open("rb") as pipe:
+        return File(_spooled(pipe), printable(str(path)), encoding)
+
+
+def _spooled(stream: IO[bytes]) -> Path:
+    """A pipe can be read only once, and settling columns and dates takes more than one look."""
+    with tempfile.NamedTemporaryFile(prefix="onsi-", delete=False) as copy:
+        atexit.register(Path(copy.name).unlink, missing_ok=True)
+        shutil.copyfileobj(stream, copy)
+    return Path(copy.name)
+
+
+def _read_file(file: File, sheet: str | None) -> RawTable:
+    """The contents decide the format, since exports are often misnamed and standard input has no name."""
+    with file.binary() as stream:
+        mark = stream.read(16)
+    if not mark:
+        raise OnsiError(f"{file.name} is empty; export the reviews again.")
+    if mark.startswith(_WORKBOOK_MARKS):
+        from onsi.reviews.workbook import read_workbook
+
+        return read_workbook(file, sheet)
+    if mark.startswith(b"PAR1") or file.suffix == ".parquet":
+        return read_parquet(file)
+    if mark.startswith(_NOT_REVIEWS):
+        raise OnsiError(f"{file.name} is not a table; save the reviews as CSV, .xlsx, JSON, Parquet or plain text.")
+    with file.text() as text:
+        is_json = file.suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text.read(200))
+    table = read_json(file) if is_json else read_delimited(file)
+    if file.encoding != "utf-8-sig":
+        table.notes.insert(0, file.encoding)
+    return table
