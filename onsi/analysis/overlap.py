@@ -1,0 +1,36 @@
+"""Whether providers were reviewed at the same times and on the same questions."""
+
+import numpy as np
+import pandas as pd
+
+from onsi.analysis.opinions import Opinions
+from onsi.reviews.wording import listed, quoted
+
+_LEAST_OVERLAP = 0.25
+_TIME_BANDS = 10
+
+
+def overlap_warnings(opinions: Opinions) -> list[str]:
+    reviews, warnings = opinions.reviews, []
+    if opinions.has("date"):
+        month = reviews["date"].dt.year * 12 + reviews["date"].dt.month
+        if apart := _apart(reviews["provider"], np.ceil(month.rank(pct=True) * _TIME_BANDS)):
+            warnings.append(
+                f"The reviews of {apart} hardly overlap in time with the others', so a difference may be one of "
+                "period; pick a common period with --since and --until."
+            )
+    if opinions.has("question") and (apart := _apart(reviews["provider"], reviews["question"])):
+        warnings.append(
+            f"The reviewers of {apart} mostly answered other questions than the rest, so a difference may be one of "
+            "question; pick a common question with --where."
+        )
+    return warnings
+
+
+def _apart(provider: pd.Series, kind: pd.Series) -> str:
+    """The providers whose mix of kinds has too little in common with that of all the others."""
+    cells = pd.DataFrame({"provider": provider, "kind": kind}).groupby(["provider", "kind"], observed=True).size()
+    of_provider = cells.groupby("provider", observed=True).transform("sum")
+    others = (cells.groupby("kind", observed=True).transform("sum") - cells) / (cells.sum() - of_provider)
+    common = (cells / of_provider).clip(upper=others).groupby("provider", observed=True).sum()
+    return listed([quoted(name) for name in common.index[common < _LEAST_OVERLAP]])
