@@ -26,8 +26,8 @@ def _lemma(word: str) -> str:
         return word
     found = _dictionary().get(word)
     if found is None:
-        # New words ("apps", "wifis") still form a regular plural.
-        regular_plural = len(word) > 3 and word.endswith("s") and word[-2] not in "su" and word.isalpha()
+        # New words ("netbooks") still form a regular plural.
+        regular_plural = len(word) > 3 and word.endswith("s") and word[-2] not in "aisu" and word.isalpha()
         return word[:-1] if regular_plural else word
     return found.lower() if found.isalpha() else word
 

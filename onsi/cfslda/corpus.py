@@ -1,0 +1,70 @@
+"""The reviews that a build learns from, as clauses and candidate terms."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from onsi.cfslda.settings import Preprocessing
+from onsi.cfslda.vocabulary import Vocabulary, choose_vocabulary, incidence
+from onsi.text.clauses import Clauses, split_clauses
+from onsi.text.phrasebook import Phrasebook
+from onsi.text.tokens import Ints, tokenize
+
+
+@dataclass
+class Corpus:
+    """Distinct reviews in a seeded order, so that any leading run of them is a fair sample."""
+
+    texts: Sequence[str]
+    preprocessing: Preprocessing = field(default_factory=Preprocessing)
+    named_words: Collection[str] = ()
+    providers: Collection[str] = ()
+
+    @cached_property
+    def clauses(self) -> Clauses:
+        return split_clauses(tokenize(self.texts))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return choose_vocabulary(self.clauses, self.preprocessing, self.named_words, self.providers)
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """Clauses by terms. The words of a phrase count too."""
+        return term_counts(self.clauses, self.vocabulary.terms)
+
+    @cached_property
+    def by_review(self) -> sparse.csr_array:
+        """Reviews by clauses: multiply by this to add clauses up."""
+        shape = len(self.texts), len(self.clauses)
+        return incidence(self.clauses.texts, np.arange(shape[1]), shape)
+
+    @cached_property
+    def quotes(self) -> list[str]:
+        """Each clause as it was written."""
+        return list(self.clauses.tokens.spans(*self.clauses.quoted(np.arange(len(self.clauses)))).to_pylist())
+
+    def distinct_clauses(self, candidates: Ints, most: int) -> Ints:
+        """The first `most` of the candidates that differ from each other."""
+        first: dict[str, int] = {}
+        for clause in candidates.tolist():
+            first.setdefault(self.quotes[clause].lower(), clause)
+            if len(first) == most:
+                break
+        return np.array(list(first.values()), np.int64)
+
+
+def term_counts(clauses: Clauses, terms: Sequence[str]) -> sparse.csr_array:
+    rows, columns = [], []
+    for is_phrase in (False, True):
+        chosen = np.flatnonzero([(" " in term) == is_phrase for term in terms])
+        phrasebook = Phrasebook([terms[index] for index in chosen])
+        term_of_entry = np.zeros(phrasebook.size, np.int64)
+        term_of_entry[phrasebook.entry_of_label] = chosen
+        found = phrasebook.find(clauses)
+        rows.append(clauses.clause_of[found.positions])
+        columns.append(term_of_entry[found.entries])
+    return incidence(np.concatenate(rows), np.concatenate(columns), (len(clauses), len(terms)))

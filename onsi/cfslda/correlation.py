@@ -1,0 +1,86 @@
+"""From rough directions to each term's strength for each feature, and from that to weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from onsi.cfslda.regression import fit_weights
+from onsi.cfslda.space import Space
+from onsi.cfslda.topics import seeded_topics
+from onsi.text.encoder import unit
+from onsi.text.tokens import Flags, Floats
+
+FREE_TOPICS = 8
+PRIOR_STRENGTH = 3.0
+# How much a feature's first direction counts beside its terms, and beside its clauses.
+ANCHOR_TERMS, ANCHOR_CLAUSES = 0.7, 0.5
+CONCENTRATION, ROUNDS = 20.0, 2
+RELATIVE_BONUS, ADJECTIVE_BONUS = 0.06, 0.02
+# A term of this strength gets weight 1; SOFTNESS is how gradually weights rise around it.
+ENOUGH, SOFTNESS = 0.2, 0.045
+MAX_WEIGHT = 2.0
+# A phrase's words count as well.
+PHRASE_SHARE = 0.6
+CLAUSE_SHARE = 0.3
+# The best terms of a typical feature score this, and those of one that nobody mentions stay under FAINT.
+TYPICAL, FAINT, LEVELLING = 0.4, 0.16, 0.75
+RIVALRY = 0.5
+
+
+@dataclass
+class Correlated:
+    """Terms by features, except `margins`: how far each sampled clause is above a feature's threshold."""
+
+    lda_scores: Floats
+    correlations: Floats
+    weights: Floats
+    margins: Floats
+    taught: Flags
+
+
+def correlate(space: Space, first: Floats, related: Flags, seed: int, rivalry: float = RIVALRY) -> Correlated:
+    """`first` holds each feature's rough direction, and `related` the terms known to be near it."""
+    bonus = RELATIVE_BONUS * related
+    nearness = compete(space.vectors @ first.T + bonus, RIVALRY)
+    nearness /= _level(nearness)
+    prior = PRIOR_STRENGTH * nearness * (nearness > 0.5) * space.counts.sum(axis=0)[:, None]
+    topics = seeded_topics(space.counts, prior, FREE_TOPICS, seed)
+    pull = np.maximum(nearness - 0.3, 0) ** 2 * np.sqrt(space.frequency)[:, None]
+    centres = unit(unit(pull.T @ space.vectors) + ANCHOR_TERMS * first)
+    centres = _settle(space, first, centres, unit(topics.counts[:, len(first) :].T @ space.vectors))
+
+    strengths = compete(space.vectors @ centres.T + bonus, rivalry) + ADJECTIVE_BONUS * space.describes[:, None]
+    scale = (_level(strengths) / TYPICAL) ** LEVELLING
+    guess = MAX_WEIGHT * expit((strengths / scale - ENOUGH) / SOFTNESS)
+    guess[space.is_phrase] *= PHRASE_SHARE
+    by_terms = 2 * SOFTNESS * np.log(space.present @ guess + 1e-3)
+    by_meaning = compete(space.clauses @ centres.T, rivalry) / scale - ENOUGH
+    margins = (by_terms + CLAUSE_SHARE * by_meaning) / (1 + CLAUSE_SHARE) / 0.025
+    weights = fit_weights(space.present, expit(margins), guess)
+    correlations = unit(space.vectors) @ centres.T
+    return Correlated(topics.scores[:, : len(first)], correlations, weights, margins, np.zeros(len(first), bool))
+
+
+def compete(scores: Floats, rivalry: float) -> Floats:
+    """Each score less a share of the best other feature's."""
+    ranked = np.sort(np.pad(np.maximum(scores, 0), [(0, 0), (1, 0)]), axis=1)
+    return np.asarray(scores - rivalry * np.where(scores >= ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:]))
+
+
+def _level(scores: Floats) -> Floats:
+    """The third-best term's score: a vague name scores lower on all its terms than a sharp one."""
+    return np.asarray(np.maximum(np.sort(scores, axis=0)[-min(3, len(scores))], FAINT))
+
+
+def _settle(space: Space, first: Floats, centres: Floats, background: Floats) -> Floats:
+    """Let each feature move to the clauses it wins from the others and from the free topics."""
+    count = len(first)
+    means, log_shares = np.vstack([centres, background]).astype(np.float32), np.float32(0)
+    for _ in range(ROUNDS):
+        membership = softmax(CONCENTRATION * (space.clauses @ means.T) + log_shares, axis=1)
+        # A feature that wins hardly any clause stays where its name is.
+        trust = np.minimum(membership.sum(axis=0) / 3, 1)[:count, None]
+        means, log_shares = unit(membership.T @ space.clauses), np.log(membership.mean(axis=0) + 1e-6)
+        means[:count] = unit(trust * means[:count] + ANCHOR_CLAUSES * first)
+    return np.asarray(means[:count])

@@ -1,0 +1,95 @@
+"""Features that a user names, and where their names point among the clauses."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from onsi.cfslda.space import Space
+from onsi.errors import OnsiError
+from onsi.ontology.model import term_key
+from onsi.ontology.normal import clean_label
+from onsi.text import wordnet
+from onsi.text.encoder import unit
+from onsi.text.lemmas import lemma
+from onsi.text.phrasebook import keys_of
+from onsi.text.stopwords import STOP_WORDS
+from onsi.text.tokens import Flags, Floats
+
+Features = str | Sequence[str] | Mapping[str, Sequence[str]]
+MAX_FEATURES = 100
+
+TEMPLATES = (
+    "{}",
+    "the {} was good",
+    "poor {}",
+    "great {}",
+    "the {} was terrible",
+    "I was happy with the {}",
+    "problems with the {}",
+)
+_ANYTHING = ("thing", "experience", "one", "place", "product")
+# How much of what the features have in common is taken out of each.
+CONTRAST = 0.3
+_ALTERNATIVES = re.compile(r" and | or | & |[/,]")
+
+
+@dataclass(frozen=True)
+class Seed:
+    name: str
+    words: tuple[str, ...] = ()
+
+    @property
+    def subjects(self) -> list[str]:
+        """What the name itself lists: "Food and drink" is "food" and "drink"."""
+        parts = (term_key(part).strip("\"'?!.()") for part in _ALTERNATIVES.split(self.name.lower()))
+        return [part for part in parts if any(map(str.isalnum, part)) and part not in STOP_WORDS]
+
+
+def parse_features(features: Features | None, labels: Iterable[str] = (), option: str = "--features") -> list[Seed]:
+    """Read "Cost; Staff: nurse, porter", a list of such items or a mapping. New `labels` are added after them."""
+    if isinstance(features, Mapping):
+        items = [(name, ",".join([words] if isinstance(words, str) else words)) for name, words in features.items()]
+    else:
+        written = re.split(r"[;\n]", features) if isinstance(features, str) else features or ()
+        items = [item.partition(":")[::2] for item in written if item.strip()]
+    if (features is not None and not items) or not all(clean_label(name) for name, _ in items):
+        raise OnsiError(f'{option} lacks a name; write it like "Cost; Staff: nurse, porter".')
+    seeds: dict[str, Seed] = {}
+    for name, words in [*items, *((label, "") for label in sorted(labels))]:
+        known = seeds.get(key := term_key(clean_label(name)), Seed(clean_label(name)))
+        more = filter(None, (term_key(clean_label(word)) for word in words.split(",")))
+        seeds[key] = Seed(known.name, tuple(dict.fromkeys([*known.words, *more])))
+    if len(seeds) > MAX_FEATURES:
+        raise OnsiError(f"There are {len(seeds):,} features, and the limit is {MAX_FEATURES}; group them.")
+    return list(seeds.values())
+
+
+def named_words(seeds: Sequence[Seed]) -> set[str]:
+    """The words that preprocessing must not drop."""
+    phrases = [phrase for seed in seeds for phrase in (*seed.subjects, *seed.words)]
+    return {word for key in keys_of(phrases) for word in key if word[0].isalnum()} - STOP_WORDS
+
+
+def directions(space: Space, seeds: Sequence[Seed]) -> Floats:
+    """Each name and its seed words in the templates, less what the templates say of anything at all."""
+
+    def phrased(subjects: Sequence[str]) -> Floats:
+        sentences = [template.format(subject) for subject in subjects for template in TEMPLATES]
+        return np.asarray(space.encoder.encode(sentences).mean(axis=0))
+
+    named = np.array([phrased([seed.name.lower()] * max(1, len(seed.words) // 2) + [*seed.words]) for seed in seeds])
+    contrast = CONTRAST if len(seeds) > 2 else 0.0
+    return unit(named - (1 - contrast) * phrased(_ANYTHING) - contrast * named.mean(axis=0))
+
+
+def relatives(space: Space, seeds: Sequence[Seed]) -> Flags:
+    """Terms by features: the seeds themselves, and their synonyms and hyponyms in WordNet."""
+    related = np.zeros((len(space.terms), len(seeds)), bool)
+    for number, seed in enumerate(seeds):
+        for phrase in (*seed.subjects, *seed.words):
+            base = " ".join(map(lemma, phrase.split()))
+            words = [phrase, base, *wordnet.synonyms(base, 2), *wordnet.hyponyms(base, 2)]
+            related[[space.index[word] for word in words if word in space.index], number] = True
+    return related

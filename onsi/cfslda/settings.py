@@ -1,0 +1,23 @@
+"""The preprocessing options of a build. The ontology records them."""
+
+from dataclasses import dataclass
+
+from onsi.errors import OnsiError
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """These shape what is learned. Tagging always reads every word of every row."""
+
+    max_words: int = 300
+    keep_stop_words: bool = False
+    max_share: float = 0.5
+    keep_foreign_words: bool = False
+    max_vocabulary: int = 8000
+    min_author_reviews: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.max_share <= 1:
+            raise OnsiError("--max-share is a share of the reviews; give a number above 0 and at most 1.")
+        if min(self.max_words, self.max_vocabulary) < 1:
+            raise OnsiError("--max-words and --max-vocabulary count words; give a number of at least 1.")

@@ -1,0 +1,112 @@
+"""Clauses and terms as vectors of meaning. This is where the encoder does nearly all its work."""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg, sparse
+
+from onsi.cfslda.corpus import Corpus
+from onsi.cfslda.names import sound_like_names
+from onsi.errors import OnsiError
+from onsi.text.encoder import Encoder, unit
+from onsi.text.lexicon import part_of_speech
+from onsi.text.tokens import Flags, Floats, Ints
+
+MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 70_000
+MAX_REGRESSED_TERMS = 2500
+# A term's own vector counts as this many clauses, at this length.
+OWN_CLAUSES, OWN_LENGTH = 2.0, 0.25
+REGRESSION_SHARE, RIDGE = 0.4, 3.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Space:
+    """`counts` covers every clause of the corpus; `clauses` are the vectors of the `sampled` ones.
+
+    `words` are the terms' own vectors, and `vectors` what they mean in these reviews. All are centred.
+    """
+
+    corpus: Corpus
+    encoder: Encoder
+    terms: list[str]
+    nouns: Flags
+    counts: sparse.csr_array
+    sampled: Ints
+    centre: Floats
+    clauses: Floats
+    words: Floats
+
+    @cached_property
+    def present(self) -> sparse.csr_array:
+        """Sampled clauses by terms, as 0 or 1."""
+        return (self.counts[self.sampled] > 0).astype(np.float32)
+
+    @cached_property
+    def frequency(self) -> Floats:
+        """How many sampled clauses hold each term."""
+        return np.asarray(self.present.sum(axis=0))
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """The mean of a term's clauses, joined with its ridge coefficient, which leaves out what its company adds.
+
+        The length is the term's focus: short for a word that turns up everywhere.
+        """
+        own = OWN_LENGTH * self.words
+        sums = self.present.T @ self.clauses
+        vectors = (sums + OWN_CLAUSES * own) / (self.frequency[:, None] + OWN_CLAUSES)
+        common = np.argsort(-self.frequency, kind="stable")[:MAX_REGRESSED_TERMS]
+        columns = self.present[:, common]
+        gram = (columns.T @ columns).toarray()
+        gram[np.diag_indices_from(gram)] += RIDGE
+        factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)
+        coefficients = linalg.cho_solve(factor, (sums + RIDGE * own)[common], check_finite=False)
+        vectors[common] += REGRESSION_SHARE * (coefficients - vectors[common])
+        return np.asarray(vectors, np.float32)
+
+    @cached_property
+    def is_phrase(self) -> Flags:
+        return np.array([" " in term for term in self.terms], bool)
+
+    @cached_property
+    def describes(self) -> Flags:
+        """Adjectives and adverbs."""
+        return np.array([part_of_speech(term).startswith(("JJ", "RB")) for term in self.terms], bool)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {term: number for number, term in enumerate(self.terms)}
+
+    def place(self, sentences: list[str]) -> Floats:
+        """Where other sentences stand among the clauses."""
+        return unit(self.encoder.encode(sentences) - self.centre)
+
+
+def embed(corpus: Corpus, encoder: Encoder, seed: int, labelled: int = 0) -> Space:
+    """Encode the vocabulary and a sample of clauses, in which those of the first `labelled` reviews come first."""
+    vocabulary = corpus.vocabulary
+    words = encoder.encode(vocabulary.terms)
+    names = {vocabulary.terms[at] for at in np.flatnonzero(vocabulary.maybe_names & sound_like_names(words, encoder))}
+    kept = np.flatnonzero([term not in names and names.isdisjoint(term.split()) for term in vocabulary.terms])
+    if not len(kept):
+        raise OnsiError("No word recurs in these reviews, so there is nothing to learn; give more of them.")
+    counts = corpus.counts[:, kept]
+    sampled = _sample(corpus, np.flatnonzero(counts.sum(axis=1)), seed, labelled)
+    log.info("Encoding %s clauses and %s terms.", f"{len(sampled):,}", f"{len(kept):,}")
+    clauses = encoder.encode([corpus.quotes[clause] for clause in sampled])
+    centre = clauses.mean(axis=0)
+    terms, own = [vocabulary.terms[at] for at in kept], unit(words[kept] - words.mean(axis=0))
+    return Space(corpus, encoder, terms, vocabulary.nouns[kept], counts, sampled, centre, unit(clauses - centre), own)
+
+
+def _sample(corpus: Corpus, candidates: Ints, seed: int, labelled: int) -> Ints:
+    is_labelled = corpus.clauses.texts[candidates] < labelled
+    examples = candidates[is_labelled][: 2 * MAX_CLAUSES]
+    others = corpus.distinct_clauses(np.random.default_rng(seed).permutation(candidates[~is_labelled]), MAX_CLAUSES)
+    chosen = np.concatenate([examples, others])
+    affordable = (np.cumsum(np.diff(corpus.clauses.bounds)[chosen]) <= MAX_CLAUSE_TOKENS)[:MAX_CLAUSES].sum()
+    return np.sort(chosen[: max(affordable, len(examples))])

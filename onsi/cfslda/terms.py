@@ -1,0 +1,79 @@
+"""Turn fitted weights into the short lists of terms that the ontology holds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from onsi.cfslda.correlation import Correlated
+from onsi.cfslda.seeds import Seed
+from onsi.cfslda.space import Space
+from onsi.ontology.model import Feature, Term
+from onsi.text.lemmas import lemma, term_form
+from onsi.text.phrasebook import keys_of
+from onsi.text.tokens import Floats, Ints
+
+MAX_TERMS, MAX_TERMS_A_FEATURE = 1500, 250
+WEAKEST = 0.15
+SEED_WEIGHT = 2.0
+
+
+def features_of(space: Space, learned: Correlated, seeds: Sequence[Seed]) -> list[Feature]:
+    weights = _for_longest_match(space, learned.weights)
+    # Rare terms go first when there are too many.
+    worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(space.counts.sum(axis=0))[:, None]
+    worth[np.abs(weights) < WEAKEST] = 0
+    worth[np.argsort(np.argsort(-worth, axis=0, kind="stable"), axis=0) >= MAX_TERMS_A_FEATURE] = 0
+    kept = worth > np.sort(np.append(worth, np.zeros(MAX_TERMS + 1)))[-MAX_TERMS - 1]
+    number_of = dict(zip(keys_of(space.terms), range(len(space.terms)), strict=True))
+    claimed = {key for seed in seeds for key in keys_of(seed.words)}
+    features = []
+    for column, seed in enumerate(seeds):
+        chosen = {
+            key: (space.terms[number], float(weights[number, column]))
+            for key, number in number_of.items()
+            if kept[number, column] and key not in claimed
+        }
+        for label, key in zip(seed.words, keys_of(seed.words), strict=True):
+            chosen[key] = label, SEED_WEIGHT
+        for label, key in zip(seed.subjects, keys_of(seed.subjects), strict=True):
+            if key not in claimed and (not learned.taught[column] or key not in number_of):
+                chosen[key] = label, max(chosen.get(key, (label, 0.0))[1], SEED_WEIGHT)
+        terms = [_term(label, weight, learned, number_of.get(key), column) for key, (label, weight) in chosen.items()]
+        features.append(Feature(seed.name, terms, _top_term(terms)))
+    return features
+
+
+def _for_longest_match(space: Space, weights: Floats) -> Floats:
+    """The fit counted a phrase and its words; the matcher sees only the phrase, so that takes their weight.
+
+    A term that is sure of one feature is left to it.
+    """
+    sums = weights.copy()
+    for phrase in np.flatnonzero(space.is_phrase):
+        words = _words_of(space, space.terms[phrase])
+        parts = weights[words].sum(axis=0)
+        # A phrase that changes nothing would only lengthen the list.
+        changes = ((parts < 1) != (parts + weights[phrase] < 1)) | (np.abs(weights[phrase]) > 0.5)
+        shared = (parts + weights[phrase] >= 1).sum() > 1 and not (parts < 1).all()
+        sums[phrase] = parts + weights[phrase] if changes.any() and not shared else 0
+    best = sums.max(axis=1, keepdims=True)
+    return np.where((sums > 0) & (sums < 0.7 * best), 0, sums)
+
+
+def _words_of(space: Space, phrase: str) -> Ints:
+    found = (space.index.get(term_form(word), space.index.get(lemma(word))) for word in phrase.split())
+    return np.array([number for number in found if number is not None], np.int64)
+
+
+def _term(label: str, weight: float, learned: Correlated, number: int | None, column: int) -> Term:
+    """A seed word that the reviews lack has no LDA score or correlation."""
+    if number is None:
+        return Term(label, round(weight, 2))
+    lda_score, correlation = learned.lda_scores[number, column], learned.correlations[number, column]
+    return Term(label, round(weight, 2), float(f"{lda_score:.3g}"), round(float(correlation), 2))
+
+
+def _top_term(terms: Sequence[Term]) -> str | None:
+    """The most probable of the terms that are enough alone."""
+    ranked = sorted(terms, key=lambda term: (term.weight < 1, -(term.lda_score or 0), term.label))
+    return ranked[0].label if ranked else None

@@ -1,0 +1,117 @@
+"""Which words and phrases of a corpus may become terms."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+from scipy import sparse
+
+from onsi.cfslda.names import name_signs
+from onsi.cfslda.settings import Preprocessing
+from onsi.text import grammar
+from onsi.text.clauses import Clauses
+from onsi.text.lemmas import is_english, lemma, term_form
+from onsi.text.lexicon import is_noun
+from onsi.text.phrasebook import keys_of
+from onsi.text.stopwords import STOP_WORDS
+from onsi.text.tokens import Flags, Ints
+
+CURRENCIES = frozenset("$£€¥₹")
+CONNECTORS = frozenset(["of", "for", "to"])
+PARTICLES = frozenset(["in", "out", "up", "off"])
+PHRASE_TOKENS = 250_000
+# A word that no dictionary has ("wifi", "icu") is kept when this many reviews use it.
+FOREIGN_REVIEWS = 4
+MAX_WORD_LENGTH = 30
+
+
+@dataclass
+class Vocabulary:
+    """`reviews` counts the reviews that use each term. `maybe_names` are written like names, but may be things."""
+
+    terms: list[str]
+    reviews: Ints
+    nouns: Flags
+    maybe_names: Flags
+
+
+def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
+
+
+def min_reviews(corpus_size: int) -> int:
+    """A term needs several reviews, so that the ontology holds no one person's words."""
+    return 2 if corpus_size < 5000 else 3
+
+
+def is_content(word: str) -> bool:
+    return word not in STOP_WORDS and not grammar.roles_of(word) & (grammar.NEGATOR | grammar.TRIM)
+
+
+def choose_vocabulary(
+    clauses: Clauses, options: Preprocessing, named_words: Collection[str], providers: Collection[str]
+) -> Vocabulary:
+    tokens = clauses.tokens
+    forms, form_of_word = np.unique(np.array([term_form(word) for word in tokens.words], object), return_inverse=True)
+    token_forms = form_of_word[tokens.ids]
+    reviews = (incidence(tokens.text_of, token_forms, (tokens.text_count, len(forms))) > 0).sum(axis=0)
+    names, maybe_names = name_signs(clauses, forms.tolist(), token_forms, providers)
+    named = np.array([form in named_words for form in forms], bool)
+    fits = np.array([_fits(form, count, options) for form, count in zip(forms, reviews, strict=True)], bool)
+    usable = (fits & ~names | named) & (reviews >= min_reviews(tokens.text_count))
+    # In a handful of reviews, being in half of them says nothing.
+    kept = usable & (named | (reviews <= max(options.max_share * tokens.text_count, 12)))
+    counted = dict(zip(forms[kept].tolist(), reviews[kept].tolist(), strict=True))
+    counted |= _phrases(clauses, usable[token_forms])
+    terms = sorted(counted, key=lambda term: (term not in named_words, -counted[term], term))[: options.max_vocabulary]
+    doubtful = set(forms[maybe_names & ~named])
+    return Vocabulary(
+        terms,
+        np.array([counted[term] for term in terms], np.int64),
+        np.array([_is_noun_phrase(term.split()) for term in terms], bool),
+        np.array([not doubtful.isdisjoint(map(term_form, term.split())) for term in terms], bool),
+    )
+
+
+def _fits(form: str, reviews: int, options: Preprocessing) -> bool:
+    if form in CURRENCIES:
+        return True
+    if not 1 < len(form) <= MAX_WORD_LENGTH or not any(map(str.isalpha, form)) or sum(map(str.isdigit, form)) > 4:
+        return False
+    english = options.keep_foreign_words or is_english(form) or (reviews >= FOREIGN_REVIEWS and form.isascii())
+    return english and (options.keep_stop_words or is_content(form))
+
+
+def _is_noun_phrase(words: list[str]) -> bool:
+    return is_noun(words[0] if words[-1] in PARTICLES else words[-1])
+
+
+def _phrases(clauses: Clauses, usable: Flags) -> dict[str, int]:
+    """Collocations in their commonest spelling, and the number of reviews that use each."""
+    from gensim.models.phrases import Phrases
+
+    tokens = clauses.tokens
+    joins = usable | tokens.lookup(lambda word: word in CONNECTORS or word in PARTICLES, bool)
+    positions = np.flatnonzero((joins & tokens.is_word)[:PHRASE_TOKENS])
+    # Consecutive positions within one clause share this number.
+    stretches = (positions - np.arange(len(positions)) + clauses.clause_of[positions]).tolist()
+    words = [tokens.words[index] for index in tokens.ids[positions].tolist()]
+    items = zip(stretches, tokens.text_of[positions].tolist(), words, strict=True)
+    runs = [(key[1], [item[2] for item in run]) for key, run in groupby(items, key=lambda item: item[:2])]
+    lemmas = [[lemma(word) for word in run] for _, run in runs]
+    model = Phrases(lemmas, min_count=3, threshold=0.15, scoring="npmi", delimiter=" ", connector_words=CONNECTORS)
+    spellings: dict[str, Counter[str]] = {}
+    users: dict[str, set[int]] = {}
+    for (review, written), run in zip(runs, lemmas, strict=True):
+        start = 0
+        for phrase, score in model.analyze_sentence(run) if len(run) > 1 else ():
+            end = start + phrase.count(" ") + 1
+            if score is not None and run[start] not in PARTICLES and (run[end - 1] not in PARTICLES or score > 0.3):
+                spelling = " ".join([*written[start : end - 1], term_form(written[end - 1])])
+                spellings.setdefault(phrase, Counter())[spelling] += 1
+                users.setdefault(phrase, set()).add(review)
+            start = end
+    found = {spellings[phrase].most_common(1)[0][0]: len(used) for phrase, used in users.items() if len(used) >= 3}
+    return {term: found[term] for term in dict(zip(keys_of(list(found)), found, strict=True)).values()}
