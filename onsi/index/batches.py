@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,9 @@ from onsi.reviews.arrays import arrow, mapped, numbers, string, strings, whole
 from onsi.text.language import Status, statuses
 from onsi.text.questions import question_lean
 from onsi.text.tokens import Ints, Tokens, tokenize
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -75,6 +78,16 @@ def _asks(batch: pa.Table, tokens: Tokens, prompts: Sequence[str]) -> Ints | Non
     if "part_starts" in batch.column_names:
         starts = starts + numbers(whole(batch["part_starts"]).flatten()).reshape(leans.shape)
     return np.repeat(leans.ravel(), np.diff(np.searchsorted(tokens.starts, starts.ravel()), append=len(tokens.starts)))
+
+
+def with_written_dates(table: pa.Table) -> pa.Table:
+    """`tag` passes on dates that cannot be settled just as they are written."""
+    return table.rename_columns(["date" if name == "written_date" else name for name in table.column_names])
+
+
+def as_frame(table: pa.Table) -> "pd.DataFrame":
+    frame: pd.DataFrame = table.to_pandas(date_as_object=False)
+    return frame
 
 
 def in_parallel(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:

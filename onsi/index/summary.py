@@ -50,7 +50,10 @@ class Summary:
                 setattr(self, name, getattr(self, name) + count)
         self.unknown.update(other.unknown)
         if len(self.unknown) > _MOST_WORDS:
-            self.unknown = Counter(dict(self.unknown.most_common(_MOST_WORDS // 4)))
+            self.keep_commonest(_MOST_WORDS // 4)
+
+    def keep_commonest(self, words: int) -> None:
+        self.unknown = Counter(dict(self.unknown.most_common(words)))
 
     def set_apart(self, malformed: int) -> None:
         """A row of which nothing could be read arrives as an empty one."""

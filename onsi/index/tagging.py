@@ -1,23 +1,27 @@
 """Tag reviews with an ontology: streamed to a file, or into memory for analysis."""
 
 import logging
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, overload
 
 import pyarrow as pa
 
+from onsi.errors import OnsiError
 from onsi.files import PathLike
-from onsi.index.batches import TaggedBatch, in_parallel, tag_batch
+from onsi.index.batches import TaggedBatch, as_frame, in_parallel, tag_batch, with_written_dates
+from onsi.index.folder import Folder, check_folder, new_folder, write_manifest, write_part
 from onsi.index.matcher import Matcher
 from onsi.index.summary import Summary
-from onsi.index.wide import widened
+from onsi.index.wide import widened, widened_frame
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import Reviews, open_reviews
-from onsi.reviews.writing import check_table_output, write_table
+from onsi.reviews.writing import STDOUT, check_table_output, write_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,12 +42,7 @@ class Tagged:
 
 @overload
 def tag(
-    ontology: Ontology | PathLike,
-    source: Source,
-    *,
-    output: None = None,
-    wide: bool = False,
-    **options: Unpack[ReadOptions],
+    ontology: Ontology | PathLike, source: Source, *, wide: bool = False, **options: Unpack[ReadOptions]
 ) -> "pd.DataFrame": ...
 @overload
 def tag(
@@ -52,6 +51,7 @@ def tag(
     *,
     output: PathLike,
     wide: bool = False,
+    scheduler: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> Summary: ...
 def tag(
@@ -60,20 +60,28 @@ def tag(
     *,
     output: PathLike | None = None,
     wide: bool = False,
+    scheduler: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> "pd.DataFrame | Summary":
     """One line per mention, or with `wide` the original rows with a column per feature.
 
-    With `output`, the lines stream to that file ("-" is standard output) and only the counts are returned.
+    With `output`, the lines stream to that file or folder ("-" is standard output) and only the counts are returned.
+    `scheduler` is the address of a Dask scheduler whose workers are to do the work.
     """
-    check_table_output(output)
-    model, reviews, summary = as_ontology(ontology), open_reviews(source, **options), Summary()
-    features = [feature.label for feature in model.features]
-    batches = _tagged(model, reviews, summary, quotes=not wide, originals=wide)
-    tables = (widened(batch, features) if wide else with_written_dates(batch.mentions()) for batch in batches)
-    if output is None:
-        return as_frame(pa.concat_tables(tables))
-    write_table(tables, output, inputs=[*reviews.paths, *([model.origin.path] if model.origin else [])])
+    model, summary = as_ontology(ontology), Summary()
+    if scheduler or _names_folder(output):
+        summary = _tag_to_folder(model, source, output, wide, scheduler, options)
+    else:
+        check_table_output(output)
+        reviews = open_reviews(source, **options)
+        features = [feature.label for feature in model.features]
+        batches = _tagged(model, reviews, summary, quotes=not wide, originals=wide)
+        if output is None and wide and hasattr(source, "assign"):
+            return widened_frame(source, batches, features)
+        tables = (widened(batch, features) if wide else with_written_dates(batch.mentions()) for batch in batches)
+        if output is None:
+            return as_frame(pa.concat_tables(tables))
+        write_table(tables, output, inputs=[*reviews.paths, *([model.origin.path] if model.origin else [])])
     log.info("%s", summary)
     return summary
 
@@ -86,34 +94,55 @@ def tag_reviews(
     quotes: bool = True,
     **options: Unpack[ReadOptions],
 ) -> Tagged:
-    """Everything that an analysis needs. Without `quotes`, the mentions lack `quote` and `terms`."""
-    model, reviews, summary = as_ontology(ontology), open_reviews(source, dates=dates, **options), Summary()
-    pairs = [(batch.reviews(), batch.mentions()) for batch in _tagged(model, reviews, summary, quotes=quotes)]
-    rows, mentions = (as_frame(_settled_only(pa.concat_tables(tables))) for tables in zip(*pairs, strict=True))
-    return Tagged(rows, mentions, summary, reviews.paths, reviews.name)
+    """Everything that an analysis needs, from reviews or from a folder that `tag` wrote.
+
+    Without `quotes`, the mentions lack `quote` and `terms`.
+    """
+    model = as_ontology(ontology)
+    if folder := Folder.named_by(source):
+        rows, mentions, summary = folder.read(model, dates, quotes, options)
+        paths, name = [path for pair in folder.parts for path in pair], folder.path.resolve().name
+    else:
+        reviews, summary = open_reviews(source, dates=dates, **options), Summary()
+        pairs = [(batch.reviews(), batch.mentions()) for batch in _tagged(model, reviews, summary, quotes=quotes)]
+        rows, mentions = map(pa.concat_tables, zip(*pairs, strict=True))
+        paths, name = reviews.paths, reviews.name
+    return Tagged(_without_written_dates(rows), _without_written_dates(mentions), summary, paths, name)
 
 
 def _tagged(
-    ontology: Ontology, reviews: Reviews, summary: Summary, *, quotes: bool, originals: bool = False
+    ontology: Ontology, reviews: Reviews, summary: Summary, *, quotes: bool = True, originals: bool = False
 ) -> Iterator[TaggedBatch]:
     """Counts into `summary` as it goes."""
-    matcher = Matcher(ontology)
-    for tagged in in_parallel(
-        lambda batch: tag_batch(matcher, batch, reviews.prompts, quotes), reviews.batches(originals)
-    ):
+    work = partial(tag_batch, Matcher(ontology), prompts=reviews.prompts, quotes=quotes)
+    for tagged in in_parallel(work, reviews.batches(originals)):
         summary.add(tagged.summary)
         yield tagged
     summary.set_apart(reviews.problems.lost)
 
 
-def with_written_dates(table: pa.Table) -> pa.Table:
-    return table.rename_columns(["date" if name == "written_date" else name for name in table.column_names])
+def _names_folder(output: PathLike | None) -> bool:
+    return output is not None and (os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir())
 
 
-def _settled_only(table: pa.Table) -> pa.Table:
-    return table.select([name for name in table.column_names if name != "written_date"])
+def _tag_to_folder(
+    ontology: Ontology, source: Source, output: PathLike | None, wide: bool, scheduler: str | None, options: ReadOptions
+) -> Summary:
+    if wide:
+        raise OnsiError("--wide writes one file on this machine; give -o a file's name, and no --scheduler.")
+    if output is None or output == STDOUT or (Path(output).suffix and not _names_folder(output)):
+        raise OnsiError("--scheduler writes a folder; name one with -o, such as -o mentions/.")
+    if scheduler:
+        from onsi.index.partitions import tag_on_cluster
+
+        return tag_on_cluster(ontology, source, output, scheduler, options)
+    reviews, summary = open_reviews(source, **options), Summary()
+    check_folder(output, reviews.paths)
+    with new_folder(output) as folder:
+        write_part(folder, 0, _tagged(ontology, reviews, summary))
+        write_manifest(folder, ontology, 1, summary, reviews.date_column.trouble)
+    return summary
 
 
-def as_frame(table: pa.Table) -> "pd.DataFrame":
-    frame: pd.DataFrame = table.to_pandas(date_as_object=False)
-    return frame
+def _without_written_dates(table: pa.Table) -> "pd.DataFrame":
+    return as_frame(table.select([name for name in table.column_names if name != "written_date"]))

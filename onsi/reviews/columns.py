@@ -17,6 +17,7 @@ from onsi.reviews.values import folded, parse_rating
 from onsi.reviews.wording import listed, quoted
 
 ROLES = ("id", "provider", "date", "rating", "question")
+_MENTION_COLUMNS = {"row", "feature", "score", "sentiment", "start", "end"}
 _ASKS_FOR_RATING = re.compile(r"\b(rate|rating|overall|recommend|satisfied|stars)\b", re.IGNORECASE)
 _SAYS_RATING = re.compile(r"\bstars?\b|\d ?(/|out of|of) ?(5|10)\b(?![/.-])|[★⭐]|^rated", re.IGNORECASE)
 
@@ -40,6 +41,10 @@ class Columns:
 def find_columns(table: RawTable, options: ReadOptions, reserved: Sequence[str] = ()) -> Columns:
     """`reserved` columns have another use. An empty option says that no column has that role."""
     asked = options.get("text") or []
+    if not asked and set(table.sample) >= _MENTION_COLUMNS:
+        raise OnsiError(
+            f"{table.name} holds mentions, not reviews; give the reviews, or a folder from `tag -o folder/`."
+        )
     text = [column_named(table, name, "--text") for name in ([asked] if isinstance(asked, str | int) else asked)]
     given = {role: options.get(role) for role in ROLES}
     roles = {role: column_named(table, str(name), f"--{role}") for role, name in given.items() if name}
@@ -54,7 +59,7 @@ def find_columns(table: RawTable, options: ReadOptions, reserved: Sequence[str] 
     return columns
 
 
-def column_named(table: RawTable, wanted: str, option: str) -> str:
+def column_named(table: RawTable, wanted: str, option: str = "") -> str:
     """By its name in any case, by its number, by one row of its header, or by how a long header starts."""
     headers, key = list(table.sample), folded(str(wanted))
     tests: list[Callable[[int, str], bool]] = [
@@ -70,9 +75,10 @@ def column_named(table: RawTable, wanted: str, option: str) -> str:
             return found[0][1]
         if found:
             choices = listed([f"{number} for {quoted(name)}" for number, name in found])
-            raise OnsiError(f"Several columns of {table.name} fit {quoted(str(wanted))}; give {option} {choices}.")
+            raise OnsiError(f"Several columns of {table.name} fit {quoted(str(wanted))}; give {choices}.")
     choices = listed([quoted(name, 40) for name in headers], 20)
-    raise OnsiError(f"{table.name} has no column {quoted(str(wanted))} for {option}; its columns are {choices}.")
+    remedy = f"give {option} one of {choices}" if option else f"add it, or rename one of {choices}"
+    raise OnsiError(f"{table.name} has no column {quoted(str(wanted))}; {remedy}.")
 
 
 def _choose(role: str, free: list[Profile], columns: Columns, profiles: dict[str, Profile]) -> None:

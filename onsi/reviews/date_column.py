@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 
 from onsi.errors import OnsiError
 from onsi.reviews.arrays import arrow, mapped
-from onsi.reviews.cleaning import unreadable
 from onsi.reviews.dates import EPOCH, Witness, formatted, is_day_first, order_shown, readings, without_times
-from onsi.reviews.values import is_missing
+from onsi.reviews.values import is_missing, unreadable
 from onsi.reviews.wording import quoted
 
 NO_DAY = np.iinfo(np.int32).min
-Survey = Callable[[], list[Witness]]
+FindWitnesses = Callable[[], list[Witness]]
 
 
 class DateColumn:
@@ -31,7 +30,7 @@ class DateColumn:
         self.trouble: str | None = None
         self.is_as_written = False
 
-    def prepare(self, survey: Survey) -> None:
+    def prepare(self, survey: FindWitnesses) -> None:
         """Decide from the first rows whether the column comes out as dates or as it is written."""
         unread = [cell for cell in self._sample if not (self._parsed(cell) if self._format else any(readings(cell)))]
         if 2 * len(unread) > len(self._sample) and (not self._format or len(unread) == len(self._sample)):
@@ -42,7 +41,7 @@ class DateColumn:
             self.settle(survey)
         self.is_as_written = self.trouble is not None
 
-    def settle(self, survey: Survey) -> None:
+    def settle(self, survey: FindWitnesses) -> None:
         if self._day_first is None and not self.trouble and not self._format:
             found = survey()
             try:
@@ -50,8 +49,8 @@ class DateColumn:
             except OnsiError as error:
                 self._give_up(str(error))
 
-    def read(self, cells: pa.ChunkedArray, survey: Survey) -> tuple[pa.Array, NDArray[np.bool_]]:
-        """The dates, and which cells hold something else."""
+    def read(self, cells: pa.ChunkedArray, survey: FindWitnesses) -> tuple[pa.Array, NDArray[np.bool_] | None]:
+        """The dates, and where they are needed, which cells hold something else."""
 
         def day_number(cell: str) -> int:
             if order_shown(cell):
@@ -60,7 +59,8 @@ class DateColumn:
             return (day - EPOCH).days if day else NO_DAY
 
         days = mapped(cells if self._format else without_times(cells), day_number, np.int32)
-        return arrow(days, days != NO_DAY).cast(pa.date32()), unreadable(cells, days == NO_DAY)
+        to_report = unreadable(cells, days == NO_DAY) if self._needed or self._format else None
+        return arrow(days, days != NO_DAY).cast(pa.date32()), to_report
 
     def _parsed(self, cell: str) -> date | None:
         if self._format and (day := formatted(cell, self._format)):

@@ -14,9 +14,9 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?")
 _STRUCTURE = re.compile(r"""[\[{]\s*["'{\[]""")
 _AGO = re.compile(r".{0,25}\bago\b.{0,15}|.{0,15}\b\d+ (reviews?|photos?|people|contributions?)\b.{0,25}")
 _REPLY = re.compile(
-    r"^dear\b|\b(thank(s| you)( \w+){0,3} for (your|the|taking|sharing|choosing|leaving|reaching)|sorry (to hear|for|that)"
-    r"|we('re| are) (\w+ )?(sorry|glad|happy|delighted|thrilled|pleased)|we (\w+ )?(apologi[sz]e|appreciate|regret)"
-    r"|(contact|write to|email) us)\b",
+    r"^dear\b|\b(thank(s| you)( \w+){0,3} for (your|the|taking|sharing|choosing|leaving|reaching)"
+    r"|sorry (to hear|for|that)|we('re| are) (\w+ )?(sorry|glad|happy|delighted|thrilled|pleased)"
+    r"|we (\w+ )?(apologi[sz]e|appreciate|regret)|(contact|write to|email) us)\b",
     re.IGNORECASE,
 )
 

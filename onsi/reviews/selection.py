@@ -40,6 +40,12 @@ class Selection:
     def uses_dates(self) -> bool:
         return bool(self.since or self.until)
 
+    def check_picked(self, count: int) -> None:
+        if not count and (self.where or self.uses_dates):
+            asked = [f"--where {quoted(f'{name}={value}')}" for name, values in self.where.items() for value in values]
+            asked += [f"{option} {day}" for option, day in (("--since", self.since), ("--until", self.until)) if day]
+            raise OnsiError(f"No row passes {' '.join(asked)}; check the values.")
+
     def in_period(self, dates: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
         """A row with no date is in no period."""
         days = numbers(dates.cast(pa.int32()).fill_null(arrow(np.array([NO_DAY], np.int32))[0]))

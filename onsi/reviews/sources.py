@@ -44,7 +44,7 @@ def inputs_of(source: Source, options: ReadOptions) -> list[Input]:
         if isinstance(source, bytes | dict) or not (isinstance(source, Iterable) or hasattr(source, "columns")):
             raise OnsiError(f"Cannot read reviews from a {type(source).__name__}; pass a path, a DataFrame or texts.")
         return [Input(source if hasattr(source, "iloc") or hasattr(source, "columns") else list(source))]
-    paths = {path.resolve(): path for name in names for path in _expanded(name)}
+    paths = {path.resolve(): path for name in names for path in expanded(name)}
     return [Input(_file(path, options.get("encoding")), options.get("sheet")) for path in paths.values()]
 
 
@@ -63,7 +63,7 @@ def _is_file_name(item: object) -> bool:
     return isinstance(item, os.PathLike)
 
 
-def _expanded(name: str) -> list[Path]:
+def expanded(name: str) -> list[Path]:
     if os.path.isdir(name):  # noqa: PTH112
         raise OnsiError(f"{printable(name)} is a folder; name the files in it, such as '{printable(name)}/*.csv'.")
     if name == "-" or os.path.exists(name):  # noqa: PTH110
@@ -76,11 +76,11 @@ def _expanded(name: str) -> list[Path]:
 
 def _file(path: Path, encoding: str | None) -> File:
     if str(path) == "-":
-        return File(_spooled(sys.stdin.buffer), "standard input", encoding)
+        return File(_spooled(sys.stdin.buffer), "standard input", encoding, Path("/dev/stdin"))
     if path.is_file():
         return File(path.absolute(), printable(str(path)), encoding)
     with path.open("rb") as pipe:
-        return File(_spooled(pipe), printable(str(path)), encoding)
+        return File(_spooled(pipe), printable(str(path)), encoding, path)
 
 
 def _spooled(stream: IO[bytes]) -> Path:

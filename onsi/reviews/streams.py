@@ -21,11 +21,12 @@ _USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp12
 
 @dataclass
 class File:
-    """`name` is what messages call it."""
+    """`name` is what messages call it. `copy_of` is the pipe whose contents `path` holds."""
 
     path: Path
     name: str
     given_encoding: str | None = None
+    copy_of: Path | None = None
 
     @property
     def suffix(self) -> str:
@@ -85,7 +86,9 @@ class File:
     def _detected_encoding(self) -> str:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(self._telling_bytes(), cp_isolation=_USUAL_ENCODINGS).best()
+        matches = from_bytes(self._telling_bytes(), cp_isolation=_USUAL_ENCODINGS, threshold=1.0)
+        # Bytes are not valid UTF-8 by chance, however odd the text is that they spell.
+        match = min(matches, key=lambda candidate: candidate.encoding != "utf_8", default=None)
         if match is None:
             raise OnsiError(f"{self.name} is not text in a usual encoding; save it as UTF-8 or pass --encoding.")
         return match.encoding

@@ -6,10 +6,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from onsi.reviews.arrays import arrow, distinct, strings
+from onsi.reviews.arrays import arrow, distinct, mapped, strings
 
 _MISSING = {"", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "nat", "null", "none", "unknown", "not applicable"}
 _NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]?\d\d?)?"
@@ -25,6 +27,11 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in _MISSING
 
 
+def unreadable(cells: pa.ChunkedArray, is_null: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which of the cells that gave no value were meant to."""
+    return is_null & ~mapped(cells, is_missing, bool) if is_null.any() else is_null
+
+
 def parse_rating(cell: str, usual_scale: float | None = None) -> float:
     """NaN if it is no rating. "8/10" in a column that is mostly out of 5 is 4."""
     text = _plain(cell)
@@ -38,7 +45,7 @@ def parse_rating(cell: str, usual_scale: float | None = None) -> float:
 
 def rating_scale(cells: Iterable[str]) -> float | None:
     """What most ratings say that they are out of."""
-    scales = Counter(match["scale"] for cell in cells if (match := _RATING.fullmatch(_plain(cell))))
+    scales = Counter(match["scale"] for cell in cells if len(cell) > 1 and (match := _RATING.fullmatch(_plain(cell))))
     usual = max(scales, key=scales.__getitem__, default=None)
     return _number(usual) if usual else None
 

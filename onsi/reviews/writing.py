@@ -48,15 +48,18 @@ def unescaped(table: pa.Table) -> pa.Table:
 
 
 def _escaped(table: pa.Table) -> pa.Table:
-    return _replaced(table, f"^({_FORMULA})", r"'\1")
+    """A plain negative number is harmless, and stays a number."""
+    return _replaced(table, f"^({_FORMULA})", r"'\1", unless=r"^-\d+([.,]\d+)?$")
 
 
-def _replaced(table: pa.Table, pattern: str, replacement: str) -> pa.Table:
+def _replaced(table: pa.Table, pattern: str, replacement: str, unless: str = "^$") -> pa.Table:
     """In every text cell and header."""
 
     def replace(cells: Any) -> Any:
-        is_needed = _is_text(cells.type) and pc.any(pc.match_substring_regex(cells, pattern)).as_py()
-        return pc.replace_substring_regex(cells, pattern, replacement) if is_needed else cells
+        if not _is_text(cells.type) or not pc.any(pc.match_substring_regex(cells, pattern)).as_py():
+            return cells
+        replaced = pc.replace_substring_regex(cells, pattern, replacement)
+        return pc.if_else(pc.match_substring_regex(cells, unless), cells, replaced)
 
     return pa.table(list(map(replace, table.columns)), replace(strings(table.column_names)).to_pylist())
 
@@ -68,7 +71,9 @@ def _is_text(kind: pa.DataType) -> bool:
 def _as_arrow(table: Any) -> pa.Table:
     if not isinstance(table, pa.Table):
         table = pa.table([pa.array(column) for _, column in table.items()], list(map(str, table.columns)))
-    return pa.table([_plain(column) for column in table.columns], table.column_names)
+    columns = list(map(_plain, table.columns))
+    fields = [field.with_type(column.type) for field, column in zip(table.schema, columns, strict=True)]
+    return pa.Table.from_arrays(columns, schema=pa.schema(fields))
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -1,6 +1,7 @@
 """A table as an Excel workbook, in which text is never a formula, a link or a number."""
 
 import math
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +12,9 @@ import pyarrow as pa
 
 from onsi.errors import OnsiError
 
+# Marks a column that was read as text, whatever it held, so that its plain numbers become numbers again.
+UNTYPED = {b"onsi": b"untyped"}
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,9})(\.[0-9]{0,4}[1-9]|\.0)?")
 _MOST_ROWS, _MOST_CHARACTERS = 1_048_576, 32_767
 _WIDTHS = {"quote": 70, "text": 70, "terms": 24, "feature": 22, "provider": 26}
 
@@ -45,11 +49,18 @@ def _write_rows(sheet: Any, tables: Iterator[pa.Table]) -> int:
     for table in tables:
         if row + table.num_rows >= _MOST_ROWS:
             raise OnsiError(f"A sheet holds at most {_MOST_ROWS:,} rows; write a .csv or .parquet file instead.")
-        for values in zip(*(column.to_pylist() for column in table.columns), strict=True):
+        for values in zip(*map(_values, table.schema, table.columns), strict=True):
             row += 1
             for at, value in enumerate(values):
                 _write_cell(sheet, row, at, value)
     return row
+
+
+def _values(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
+    cells: list[Any] = column.to_pylist()
+    if field.metadata != UNTYPED:
+        return cells
+    return [float(cell) if _PLAIN_NUMBER.fullmatch(cell) else cell for cell in cells]
 
 
 def _write_cell(sheet: Any, row: int, at: int, value: object) -> None:
