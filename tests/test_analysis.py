@@ -98,13 +98,16 @@ def test_a_thin_cell_is_pulled_toward_the_providers_level_and_has_a_wider_interv
 def test_an_unmentioned_feature_is_missing_and_not_zero():
     silent = said(("Silent", "The nurse was good. The price was good.", 40))
     both = said(("Middling", "The nurse was good. The price was good. The meal was bad.", 40))
-    result = onsi.rank(ontology(), pd.concat([THREE[["text", "provider"]], silent, both]))
+    data = pd.concat([THREE[["text", "provider"]], silent, both])
+    result = onsi.rank(ontology(), data)
     cell = result.scores.set_index(["provider", "feature"]).loc["Silent", "Food"]
     assert cell.n == 0
     assert cell[["score", "low", "high", "rank"]].isna().all()
     table = result.table.set_index("provider")
     assert table.missing["Silent"] == 1
     assert table["rank"]["Silent"] < table["rank"]["Middling"]
+    by_food = onsi.rank(ontology(), data, weights="Food=1").table.set_index("provider")
+    assert by_food.note["Silent"] == "not ranked: no feature mentioned"
 
 
 def test_small_and_speechless_providers_are_listed_as_not_ranked():

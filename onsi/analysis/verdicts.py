@@ -13,7 +13,8 @@ def shortened(label: str, width: int = 60) -> str:
 
 
 def names(labels: Iterable[str], most: int = 5) -> str:
-    return listed([shortened(label) for label in labels], most)
+    shown = [shortened(label) for label in labels]
+    return f"{listed(shown[:-1], most)} and {shown[-1]}" if 1 < len(shown) <= most else listed(shown, most)
 
 
 def ranking_verdict(ranking: Ranking) -> list[str]:

@@ -23,11 +23,10 @@ _ENTRY = re.compile(r"(.+?)=\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*(?:[,;]|$)")
 
 
 def weights_of(weighting: Weighting, opinions: Opinions) -> Floats:
-    """One weight per feature, adding up to 1. A sub-feature counts only if it is typed."""
-    if weighting == "equal":
-        return shares(opinions.is_main.tolist())
-    if weighting == "mentions":
-        return shares((opinions.mentioned.sum(axis=0) * opinions.is_main).tolist())
+    """One weight per feature, adding up to 1. A sub-feature or an unmentioned one counts only if it is typed."""
+    if weighting in ("equal", "mentions"):
+        mentions = opinions.mentioned.sum(axis=0) * opinions.is_main
+        return shares((mentions if weighting == "mentions" else mentions.clip(max=1)).tolist())
     if weighting == "rating":
         return _by_rating(opinions)
     weights = np.zeros(len(opinions.features), object)

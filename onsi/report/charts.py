@@ -13,7 +13,7 @@ from onsi.report.drawing import BLUE, GREY, INK, NAVY, ORANGE, PALE_BLUE, PALE_O
 from onsi.text.tokens import Floats
 
 _ROW = 27
-_MOST_PROVIDERS = 8
+_MOST_PROVIDERS = 10
 
 
 def trend_chart(rows: pd.DataFrame, changes: pd.DataFrame, description: str) -> Markup:

@@ -5,10 +5,10 @@ import numpy as np
 from onsi.text.tokens import Floats, Ints
 
 _STEPS = 300
-_REST_LENGTH = 34.0
-_REPULSION = 420.0
+_REST_LENGTH = 45.0
+_REPULSION = 45.0
 # A stronger pull along y makes the picture wider than high.
-_GRAVITY = np.array([0.010, 0.024])
+_GRAVITY = np.array([0.03, 0.055])
 
 
 def spring_layout(sizes: Floats, edges: Ints, stiffness: Floats, homes: Ints) -> Floats:
@@ -21,7 +21,7 @@ def spring_layout(sizes: Floats, edges: Ints, stiffness: Floats, homes: Ints) ->
     springs = np.zeros((len(sizes), len(sizes)))
     springs[edges[:, 0], edges[:, 1]] = springs[edges[:, 1], edges[:, 0]] = stiffness
     charge = np.where(is_home, 2.5, 1)
-    repulsion = _REPULSION / (1 + len(sizes) / 25) * np.outer(charge, charge)
+    repulsion = _REPULSION * np.outer(charge, charge)
     for step in range(_STEPS):
         apart = places[:, None] - places
         distance = np.hypot(*apart.T).clip(1)

@@ -13,7 +13,8 @@ _NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\1\d{4}|(19|20)\d\d ?[
 # A name nearly always follows these, whereas "the nurse" or "my doctor" mostly stands alone.
 _TITLES = "dr|drs|mr|mrs|ms|mx|prof|smt|shri"
 _ROLES = "doctor|doc|nurse|sister|matron|midwife|miss|mister|madam|sir|dame|professor|officer|captain|chef|rev|sr"
-_TITLED = re.compile(rf"\b(?:({_TITLES})\b[ .:,-]*|(?:{_ROLES})\b ?)", re.IGNORECASE)
+_TITLED = re.compile(rf"\b(?:((?i:{_TITLES}))(?:\b[ .:-]*|(?=[A-Z][a-z]))|(?i:{_ROLES})\b ?)")
+_AND = re.compile(r" (?:and|&) ")
 _WORD = re.compile(r"([^\W\d_]+(?:['’-][^\W\d_]+)*)([ .]*)")
 _BEFORE_TITLE = re.compile(r"\b([^\W\d_]+)(?= (?:sir|madam|ma'?am|mam)\b)", re.IGNORECASE)
 _PARTICLES = frozenset(["van", "von", "der", "den", "de", "la", "le", "da", "di", "du", "al", "el", "bin", "st"])
@@ -25,9 +26,11 @@ def masked(text: str) -> str:
     text = _DIGITS.sub(lambda digits: digits[0] if _NO_PHONE.fullmatch(digits[0]) else "[phone]", text)
     pieces, done = [], 0
     for title in _TITLED.finditer(text):
-        if title.start() >= done and (end := _name_end(text, title.end(), expected=bool(title[1]))) > title.end():
-            pieces += [text[done : title.end()], "[name]"]
-            done = end
+        start, expected = title.end(), bool(title[1])
+        while start > done and (end := _name_end(text, start, expected)) > start:
+            pieces += [text[done:start], "[name]"]
+            # One title can serve two names.
+            done, start, expected = end, joint.end() if (joint := _AND.match(text, end)) else 0, False
     text = "".join(pieces) + text[done:]
     return _BEFORE_TITLE.sub(lambda word: "[name]" if may_be_name(word[1].lower()) else word[0], text)
 
@@ -47,7 +50,7 @@ def _name_end(text: str, start: int, expected: bool) -> int:
 
 def _is_name(word: str, expected: bool) -> bool:
     lower = word.lower().replace("’", "'")
-    if lower in STOP_WORDS:
+    if lower in STOP_WORDS or lower.endswith("n't"):
         return expected and word.istitle() and part_of_speech(lower) == "MD"
     if word.istitle() or may_be_name(lower):
         return True

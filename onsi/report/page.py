@@ -6,7 +6,8 @@ from typing import Unpack
 
 from onsi.analysis.drivers import Drivers, find_drivers
 from onsi.analysis.opinions import Opinions, opinions_of
-from onsi.analysis.ranking import MIN_REVIEWS, NothingToRankError, Rule, rank_providers
+from onsi.analysis.ranking import NothingToRankError, rank_providers
+from onsi.analysis.rule import MIN_REVIEWS, Rule
 from onsi.analysis.trends import find_trends
 from onsi.analysis.verdicts import shortened
 from onsi.analysis.weights import Weighting

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from onsi.analysis.ranking import Ranking, Rule
+from onsi.analysis.ranking import Ranking
+from onsi.analysis.rule import Rule
 from onsi.analysis.verdicts import compromise_verdict, names, ranking_verdict, shortened
 from onsi.analysis.weights import SCHEMES
 from onsi.report.charts import hierarchy

@@ -116,11 +116,12 @@ class QuoteBook:
 
 
 def _fitness(mentions: pd.DataFrame, opinions: Opinions, cells: Ints) -> Floats:
-    """A good quote is surely about its feature, clear in its opinion, agrees with its review, and is one line long."""
+    """A good quote is about its feature alone, clear in its opinion, true to its review, and one line long."""
     sentiment, length = mentions["sentiment"].to_numpy(), (mentions["end"] - mentions["start"]).to_numpy().clip(1)
     agrees = np.sign(sentiment) == np.sign(opinions.sentiment.flat[cells])
     sureness = mentions["score"].groupby(mentions["feature"], observed=True).rank(pct=True).to_numpy()
-    fitness: Floats = 10 * agrees + sureness + np.abs(sentiment) - np.log(length / 75) ** 2
+    subjects = mentions.groupby(["row", "start"])["row"].transform("size").to_numpy()
+    fitness: Floats = 10 * agrees + sureness + np.abs(sentiment) - np.log(length / 75) ** 2 - np.log(subjects)
     if opinions.has("rating"):
         rating = opinions.reviews["rating"].rank(pct=True).fillna(0.5).to_numpy()[cells // len(opinions.features)]
         fitness += np.sign(sentiment) * (rating - 0.5)

@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from onsi.report.masking import masked
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Write to jane.o'neil+x@mail.example.org.", "Write to [e-mail]."),
+        ("call +44 (0)20 7946 0958 now", "call [phone] now"),
+        ("ring (555) 010-4477 or 555.010.4478", "ring [phone] or [phone]"),
+        ("mobile:9876543210", "mobile:[phone]"),
+        ("Dr Smith was rude", "Dr [name] was rude"),
+        ("dr.rajesh kumar treated me", "dr.[name] treated me"),
+        ("dr brown was kind", "dr [name] was kind"),
+        ("DR SMITH WAS RUDE", "DR [name] WAS RUDE"),
+        ("Dr. A. K. Rao's clinic", "Dr. [name] clinic"),
+        ("Dr May and Mrs O'Brien-Jones helped", "Dr [name] and Mrs [name] helped"),
+        ("Prof. Dr. van der Berg operated", "Prof. Dr. [name] operated"),
+        ("Drs Patel and Okafor were great", "Drs [name] and [name] were great"),
+        ("Thanks to Nurse Jane and doctor priya", "Thanks to Nurse [name] and doctor [name]"),
+        ("Ms Zoë Åberg and Dr 王 came", "Ms [name] and Dr [name] came"),
+        ("thanks to ramesh sir", "thanks to [name] sir"),
+        ("DrSmith was late", "Dr[name] was late"),
+    ],
+)
+def test_personal_details_are_masked(text, expected):
+    assert masked(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Dr was kind and the dr explained everything",
+        "The doctor I saw and the nurse station were fine",
+        "The drinks and drapes were good, Drive there",
+        "We paid 1,250,000 or 15000-20000 on 12/03/2024 and 2024-03-12, as in 2019-2020",
+        "Rooms @ 120 a night, thank you sir",
+        "The Doctor Was Very Helpful",
+        "The dr didn't listen and the doctor wasn’t there",
+    ],
+)
+def test_ordinary_text_is_kept(text):
+    assert masked(text) == text
+
+
+@given(
+    st.text(max_size=30), st.text(max_size=30), st.sampled_from(["Dr Quillfeather", "zq@example.org", "07700 900123"])
+)
+def test_a_detail_is_masked_among_any_text(before, after, detail):
+    assert detail[-6:] not in masked(f"{before} {detail} {after}")
