@@ -85,3 +85,22 @@ def is_proper_name(word: str) -> bool:
 def noun_category(word: str) -> str | None:
     """The lexicographer file of the commonest noun sense, such as "noun.person"."""
     return next(map(_wordnet().category_of, _wordnet().noun_senses(word)), None)
+
+
+def distances(word: str, reach: int, senses: int = 3) -> dict[str, int]:
+    """The words up to `reach` links away, with the shortest path between the first `senses` senses of the two.
+
+    Links join a kind to its genus, and an idea to its opposite and to its other parts of speech.
+    """
+    net, found = _wordnet(), dict[str, int]()
+    sources, targets = net.edges
+    reached = np.zeros(len(net.category), bool)
+    level = [sense for sense in net.senses_of(word)[:senses] if not net.is_instance[sense]]
+    for distance in range(reach + 1):
+        reached[level] = True
+        for synset in level:
+            for member in net.members[synset]:
+                if synset in net.senses[member][:senses]:
+                    found.setdefault(net.words[member], distance)
+        level = np.unique(targets[reached[sources] & ~reached[targets]]).tolist()
+    return found
