@@ -97,8 +97,17 @@ def add_learned(ontology: Ontology, features: Iterable[Feature] = (), opinions: 
 
 def _joined(present: list[Entry], offered: Iterable[Entry], corrected: set[str], learned: Weights) -> list[Entry]:
     entries = {term_key(entry.label): entry for entry in present}
-    for entry in offered:
-        if (key := term_key(clean_label(entry.label))) not in corrected:
-            entries[key] = replace(entry, iri=entries[key].iri if key in entries else None)
-            learned[key] = rounded(strength(entry))
+    for entry in _uncorrected(list(offered), corrected):
+        key = term_key(clean_label(entry.label))
+        entries[key] = replace(entry, iri=entries[key].iri if key in entries else None)
+        learned[key] = rounded(strength(entry))
     return list(entries.values())
+
+
+def _uncorrected(offered: list[Entry], corrected: set[str]) -> list[Entry]:
+    """A user's "nurses" also settles "nurse", because both match the same words."""
+    from onsi.text.phrasebook import keys_of
+
+    settled = set(keys_of(list(corrected)))
+    keys = keys_of([entry.label for entry in offered])
+    return [entry for entry, key in zip(offered, keys, strict=True) if key not in settled]

@@ -54,11 +54,13 @@ class Baseline:
     """Every feature and term that the file has held, with the weight that was learned, or None if a user added it.
 
     Features go by IRI and terms by `term_key`. Whatever differs from this, or is missing, is a user's correction.
+    `imported` is the version that the last imported spreadsheet came from, and the version that it led to.
     """
 
     names: dict[str, str] = field(default_factory=dict)
     terms: dict[str, Weights] = field(default_factory=dict)
     opinions: Weights = field(default_factory=dict)
+    imported: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

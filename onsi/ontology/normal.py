@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from copy import deepcopy
 from itertools import count
 
 from pyoxigraph import NamedNode
@@ -65,8 +66,15 @@ def normalise(ontology: Ontology) -> None:
     _assign_iris(ontology)
 
 
+def normalised(ontology: Ontology) -> Ontology:
+    copy = deepcopy(ontology)
+    normalise(copy)
+    return copy
+
+
 def _distinct(entries: list[Entry]) -> list[Entry]:
-    return list({term_key(entry.label): entry for entry in reversed(entries)}.values())[::-1]
+    first: dict[str, Entry] = {}
+    return [entry for entry in entries if first.setdefault(term_key(entry.label), entry) is entry]
 
 
 def _check_tree(features: list[Feature]) -> None:

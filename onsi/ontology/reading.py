@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
 
-from pyoxigraph import NamedNode
+from pyoxigraph import NamedNode, Store
 
 from onsi.errors import OnsiError
 from onsi.ontology import vocabulary as v
@@ -39,7 +39,7 @@ class Reading:
         self.children: dict[str, list[str]] = defaultdict(list)
         for row in select(self.store, "model/tree"):
             self.children[row[1].value].append(row[0].value)
-        self.header = self._header(origin.path.name)
+        self.header = header_iri(self.store, origin.path.name)
         self.values = Annotations(self.store)
         self.problems = self.values.problems
         self.repeats: set[str] = set()
@@ -55,17 +55,6 @@ class Reading:
             origin=origin,
         )
         sort(self.ontology)
-
-    def _header(self, name: str) -> str:
-        versions = values_of(self.store, v.FORMAT_VERSION)
-        if not versions and v.FEATURE.value not in self.children:
-            raise OnsiError(f"{name} is not an OnSI ontology, as it has no features; make one with `onsi build`.")
-        for version in self._texts(v.FORMAT_VERSION):
-            if to_number(version) != v.FORMAT:
-                shown = version if version.isdigit() else repr(version)
-                raise OnsiError(f"{name} is in format {shown}, and this release reads format {v.FORMAT}; upgrade OnSI.")
-        declared = (quad.subject for quad in self.store.quads_for_pattern(None, v.TYPE, v.ONTOLOGY))
-        return min(versions or [node.value for node in declared if isinstance(node, NamedNode)] or [DEFAULT_BASE_IRI])
 
     def _texts(self, annotation: NamedNode) -> list[str]:
         return sorted(value.value.strip() for values in values_of(self.store, annotation).values() for value in values)
@@ -86,7 +75,7 @@ class Reading:
         is_weighted = iri in self.values.numbers["weight"]
         return iri in self.values.top_terms or (bool(self.children.get(iri)) and not is_weighted)
 
-    def _below(self, top: str, stop: Callable[[str], bool] = lambda _: False) -> Iterator[str]:
+    def below(self, top: str, stop: Callable[[str], bool] = lambda _: False) -> Iterator[str]:
         """Each class below `top` once, without looking below those where `stop` holds."""
         seen, waiting = {top, v.FEATURE.value, v.OPINION.value}, [top]
         while waiting:
@@ -99,7 +88,7 @@ class Reading:
 
     def _features(self) -> list[Feature]:
         direct = set(self.children.get(v.FEATURE.value, ()))
-        iris = {iri for iri in self._below(v.FEATURE.value) if iri in direct or self._is_feature(iri)}
+        iris = {iri for iri in self.below(v.FEATURE.value) if iri in direct or self._is_feature(iri)}
         names = {iri: self.values.label(iri, self.baseline.names.get(iri, "").__eq__) for iri in sorted(iris)}
         self._follow_changed_iris(names)
         features: dict[str, Feature] = {}
@@ -112,7 +101,7 @@ class Reading:
                 self.repeats.add(iri)
                 self.problems.append(Problem(DOUBTFUL, feature.label, "Two features have this name and count as one."))
             learned = self.baseline.terms.get(iri, {})
-            for child in self._below(iri, stop=iris.__contains__):
+            for child in self.below(iri, stop=iris.__contains__):
                 if child in iris:
                     links.append((names[child], feature.label))
                 else:
@@ -155,7 +144,7 @@ class Reading:
 
     def _opinions(self) -> list[Opinion]:
         opinions, learned = [], self.baseline.opinions
-        for iri in self._below(v.OPINION.value):
+        for iri in self.below(v.OPINION.value):
             label = self.values.label(iri, learned.__contains__, "opinion-")
             if (polarity := self.values.number(iri, "polarity", label, learned.get(label))) is not None:
                 opinions.append(Opinion(label, polarity, iri))
@@ -178,10 +167,24 @@ class Reading:
         return list(kept.values())
 
 
+def header_iri(store: Store, name: str) -> str:
+    """The ontology's own IRI, if the file is one of OnSI's and in a format that this release knows."""
+    versions = values_of(store, v.FORMAT_VERSION)
+    if not versions and not any(store.quads_for_pattern(None, v.SUBCLASS_OF, v.FEATURE)):
+        raise OnsiError(f"{name} is not an OnSI ontology, as it has no features; make one with `onsi build`.")
+    for version in (literal.value for literals in versions.values() for literal in literals):
+        if to_number(version) != v.FORMAT:
+            shown = version if version.isdigit() else repr(version)
+            raise OnsiError(f"{name} is in format {shown}, and this release reads format {v.FORMAT}; upgrade OnSI.")
+    declared = (quad.subject for quad in store.quads_for_pattern(None, v.TYPE, v.ONTOLOGY))
+    return min(versions or [node.value for node in declared if isinstance(node, NamedNode)] or [DEFAULT_BASE_IRI])
+
+
 def _baseline(text: str) -> Baseline:
     record = json.loads(text)
     names = {iri: str(name) for iri, name in record["names"].items()}
-    return Baseline(names, {iri: dict(record["terms"][iri].items()) for iri in names}, dict(record["opinions"].items()))
+    terms = {iri: dict(record["terms"][iri].items()) for iri in names}
+    return Baseline(names, terms, dict(record["opinions"].items()), list(record.get("imported", ())))
 
 
 def _settings(text: str) -> dict[str, Setting]:

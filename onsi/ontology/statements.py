@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from copy import deepcopy
 from functools import cache
 from typing import Any
 
@@ -12,8 +11,8 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 from onsi.files import shipped
 from onsi.ontology import vocabulary as v
 from onsi.ontology.annotations import is_english
-from onsi.ontology.model import Ontology, Origin
-from onsi.ontology.normal import normalise
+from onsi.ontology.model import Ontology
+from onsi.ontology.normal import normalised
 from onsi.ontology.parsing import to_quads
 from onsi.ontology.reading import Reading
 
@@ -42,14 +41,15 @@ def as_saved(ontology: Ontology) -> list[Quad]:
     return _statements(ontology, Reading(ontology.origin) if ontology.origin else None, respell=False)
 
 
-def as_read(source: Ontology | Origin) -> list[Quad]:
+def respelled(reading: Reading) -> list[Quad]:
     """The triples that queries see: each term directly under its feature, with one plain label and one weight."""
-    if isinstance(source, Origin):
-        reading = Reading(source)
-        return _statements(reading.ontology, reading, respell=True)
-    ontology = deepcopy(source)
-    normalise(ontology)
-    return _statements(ontology, Reading(ontology.origin) if ontology.origin else None, respell=True)
+    return _statements(reading.ontology, reading, respell=True)
+
+
+def as_read(ontology: Ontology) -> list[Quad]:
+    """`respelled`, for a model that may have changed since it was read."""
+    copy = normalised(ontology)
+    return _statements(copy, Reading(copy.origin) if copy.origin else None, respell=True)
 
 
 def _statements(ontology: Ontology, reading: Reading | None, *, respell: bool) -> list[Quad]:

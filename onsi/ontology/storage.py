@@ -1,11 +1,7 @@
 """Load and save an ontology. A save is whole or not at all, and never overwrites somebody's work."""
 
 import logging
-import os
-import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +11,7 @@ from onsi.errors import OnsiError
 from onsi.files import PathLike, atomic_write, check_output
 from onsi.ontology.annotations import UNUSABLE
 from onsi.ontology.baseline import record_additions, record_learned
+from onsi.ontology.locking import locked
 from onsi.ontology.model import Baseline, Ontology, Origin, strength
 from onsi.ontology.normal import checked_base_iri, normalise
 from onsi.ontology.owlxml import skipped_axiom
@@ -120,24 +117,10 @@ def _drop_weakest(ontology: Ontology, share: float) -> None:
 
 
 def _write(ontology: Ontology, path: PathLike, data: bytes, read_as: Origin | None, force: bool) -> None:
-    with _one_at_a_time(Path(path).resolve().parent), atomic_write(path) as scratch:
+    with locked(Path(path).resolve().parent), atomic_write(path) as scratch:
         scratch.write_bytes(data)
         if read_as is None:
             check_replaceable(path, force)
         elif not force and not (Path(path).exists() and Path(path).read_bytes() == read_as.data):
             raise OnsiError(f"{path} has changed on disk since it was read, so nothing was saved; start again from it.")
     ontology.origin = Origin(Path(path).absolute(), data)
-
-
-@contextmanager
-def _one_at_a_time(folder: Path) -> Iterator[None]:
-    """Keep two processes from both finding the file unchanged. A folder that cannot be locked goes without."""
-    with ExitStack() as stack:
-        if sys.platform != "win32":
-            import fcntl
-
-            with suppress(OSError):
-                descriptor = os.open(folder, os.O_RDONLY)
-                stack.callback(os.close, descriptor)
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield

@@ -1,0 +1,193 @@
+"""Corrections to an ontology, without Protégé."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from difflib import get_close_matches
+
+from onsi.errors import OnsiError
+from onsi.files import PathLike
+from onsi.ontology.changes import Change, changes
+from onsi.ontology.model import Entry, Feature, Ontology, Opinion, Term, term_key
+from onsi.ontology.normal import clean_label, normalise, normalised, rounded
+from onsi.ontology.spreadsheet import export_terms, import_terms
+from onsi.ontology.storage import as_ontology, save
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def edit(ontology: Ontology | PathLike) -> Iterator["Editor"]:
+    """Make corrections, all of them or none. A path is saved when the block ends; an `Ontology` is changed in place."""
+    original = normalised(as_ontology(ontology))
+    editor = Editor(deepcopy(original))
+    yield editor
+    normalise(editor.ontology)
+    editor.changes = changes(original, editor.ontology)
+    if isinstance(ontology, Ontology):
+        vars(ontology).update(vars(editor.ontology))
+    elif editor.changes:
+        save(editor.ontology)
+
+
+class Editor:
+    """After its block, `changes` lists what it did."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.changes: list[Change] = []
+
+    def rename(self, feature: str, name: str) -> None:
+        found = self.ontology.feature(feature)
+        name = self._unused(name, but=found)
+        self._hand_over_children(found, name)
+        found.label = name
+
+    def merge(self, *features: str, into: str) -> None:
+        """Where both have a term, the higher weight stays."""
+        target = self.ontology.feature(into)
+        for source in {name: self.ontology.feature(name) for name in features}.values():
+            if source is not target:
+                for term in source.terms:
+                    _put(target, term)
+                if source.label in self._ancestors(target):
+                    target.parent = source.parent
+                self._remove(source, heir=target.label)
+
+    def add_feature(self, name: str, *terms: str, parent: str | None = None) -> None:
+        """With no terms, its name becomes its first term."""
+        name, above = self._unused(name), parent and self.ontology.feature(parent).label
+        labels = terms or [name.lower()]
+        self.ontology.features.append(Feature(name, top_term=clean_label(labels[0]), parent=above or None))
+        self.add_term(name, *labels)
+
+    def move_feature(self, feature: str, *, parent: str | None = None) -> None:
+        """Make it a sub-feature of `parent`, or with None put it at the top."""
+        found, above = self.ontology.feature(feature), self.ontology.feature(parent) if parent else None
+        if above and found.label in (above.label, *self._ancestors(above)):
+            raise OnsiError(f"{found.label!r} would end up under itself; choose another parent.")
+        found.parent = above.label if above else None
+
+    def drop_feature(self, *features: str) -> None:
+        """Its sub-features move up."""
+        for found in [self.ontology.feature(name) for name in features]:
+            self._remove(found, heir=found.parent)
+
+    def add_term(self, feature: str, *terms: str, weight: float | None = None) -> None:
+        """By default, a term gets a weight that is enough alone, or keeps one that already is."""
+        target = self.ontology.feature(feature)
+        for label in map(clean_label, terms):
+            present = _named(target.terms, label)
+            term = present[0] if present else Term(label, 0.0)
+            term.weight = max(term.weight, self.ontology.threshold, 1.0) if weight is None else rounded(weight)
+            target.terms += [] if present else [term]
+            self._say_if_weak(target, term)
+
+    def move_term(self, *terms: str, to: str, feature: str | None = None) -> None:
+        """Out of `feature`, or else out of every feature that it speaks for."""
+        target = self.ontology.feature(to)
+        for label in terms:
+            for source, term in _speaking(self._holders(label, feature)):
+                source.terms.remove(term)
+                moved = _put(target, term)
+            self._say_if_weak(target, moved)
+
+    def drop_term(self, *terms: str, feature: str | None = None) -> None:
+        """Out of `feature`, or else out of all."""
+        for label in terms:
+            for source, term in self._holders(label, feature):
+                source.terms.remove(term)
+
+    def reweight(self, term: str, weight: float, *, feature: str | None = None) -> None:
+        holders = _speaking(self._holders(term, feature))
+        if len(holders) > 1:
+            names = " and ".join(repr(holder.label) for holder, _ in holders)
+            raise OnsiError(f"{term!r} is in {names}; say which with --feature.")
+        holders[0][1].weight = rounded(weight)
+
+    def add_opinion(self, term: str, polarity: float) -> None:
+        """One that is there already gets the new polarity."""
+        if _named(self.ontology.opinions, term):
+            self.reweight_opinion(term, polarity)
+        else:
+            self.ontology.opinions.append(Opinion(clean_label(term), rounded(polarity)))
+
+    def reweight_opinion(self, term: str, polarity: float) -> None:
+        _required(self.ontology.opinions, term, "opinion term")[0].polarity = rounded(polarity)
+
+    def drop_opinion(self, *terms: str) -> None:
+        for label in terms:
+            self.ontology.opinions.remove(_required(self.ontology.opinions, label, "opinion term")[0])
+
+    def export_terms(self, path: PathLike, *, force: bool = False) -> None:
+        export_terms(self.ontology, path, force=force)
+
+    def import_terms(self, path: PathLike, *, force: bool = False) -> None:
+        import_terms(self.ontology, path, force=force)
+
+    def _unused(self, name: str, but: Feature | None = None) -> str:
+        name = clean_label(name)
+        if (other := self.ontology.find(name)) and other is not but:
+            raise OnsiError(f"There is already a feature {other.label!r}; choose another name, or merge the two.")
+        return name
+
+    def _ancestors(self, feature: Feature) -> Iterator[str]:
+        while feature.parent:
+            feature = self.ontology.feature(feature.parent)
+            yield feature.label
+
+    def _hand_over_children(self, feature: Feature, heir: str | None) -> None:
+        for child in self.ontology.features:
+            if child.parent == feature.label:
+                child.parent = heir
+
+    def _remove(self, feature: Feature, heir: str | None) -> None:
+        self._hand_over_children(feature, heir)
+        self.ontology.features = [other for other in self.ontology.features if other is not feature]
+
+    def _holders(self, label: str, feature: str | None) -> list[tuple[Feature, Term]]:
+        features = [self.ontology.feature(feature)] if feature else self.ontology.features
+        pairs = [(holder, term) for holder in features for term in holder.terms]
+        kind = f"term of {features[0].label!r} like" if feature else "term"
+        found = set(map(id, _required([term for _, term in pairs], label, kind)))
+        return [(holder, term) for holder, term in pairs if id(term) in found]
+
+    def _say_if_weak(self, target: Feature, term: Term) -> None:
+        if 0 < term.weight < self.ontology.threshold:
+            log.info("At weight %g, %r counts only in the company of other terms.", term.weight, term.label)
+        for rival in self.ontology.features:
+            same = [t for t in rival.terms if term_key(t.label) == term_key(term.label)]
+            if rival is not target and same and same[0].weight >= term.weight > 0:
+                log.warning("%r counts as much or more for %r; `move-term` takes it away.", term.label, rival.label)
+
+
+def _named(entries: Sequence[Entry], label: str) -> list[Entry]:
+    """The entries of this label, or else those that match the same words: "nurse" for "nurses"."""
+    if exact := [entry for entry in entries if term_key(entry.label) == term_key(label)]:
+        return exact
+    from onsi.text.phrasebook import keys_of
+
+    wanted, *keys = keys_of([label, *(entry.label for entry in entries)])
+    return [entry for entry, key in zip(entries, keys, strict=True) if key == wanted]
+
+
+def _required(entries: Sequence[Entry], label: str, kind: str) -> list[Entry]:
+    if found := _named(entries, label):
+        return found
+    close = get_close_matches(label.lower(), {entry.label for entry in entries}, 1, 0.75)
+    raise OnsiError(f"There is no {kind} {label!r}; " + (f"try {close[0]!r}." if close else "`onsi show` lists them."))
+
+
+def _speaking(holders: list[tuple[Feature, Term]]) -> list[tuple[Feature, Term]]:
+    """A term's objections to other features are not what a person means, unless it has nothing else."""
+    return [(feature, term) for feature, term in holders if term.weight > 0] or holders
+
+
+def _put(target: Feature, term: Term) -> Term:
+    for present in target.terms:
+        if term_key(present.label) == term_key(term.label):
+            present.weight = max(present.weight, term.weight)
+            return present
+    target.terms.append(term)
+    return term

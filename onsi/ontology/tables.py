@@ -1,0 +1,80 @@
+"""An ontology as tables. The rows are plain tuples, so that the command line needs no pandas."""
+
+from html import escape
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from onsi.files import PathLike
+from onsi.ontology.model import Feature, Ontology
+from onsi.ontology.storage import as_ontology
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_STRONGEST = 8
+
+
+class Table(NamedTuple):
+    """In the order of `print_table`'s arguments."""
+
+    rows: list[tuple[Any, ...]]
+    columns: list[str]
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.rows, columns=self.columns)
+
+    def write(self, output: PathLike | None, ontology: Ontology) -> None:
+        if output:
+            from onsi.reviews.writing import write_table
+
+            write_table(self.frame(), output, inputs=[ontology.origin.path] if ontology.origin else [])
+
+
+def show(
+    ontology: Ontology | PathLike, feature: str | None = None, *, opinions: bool = False, output: PathLike | None = None
+) -> "pd.DataFrame":
+    """The features, or one feature's terms, or the opinion terms."""
+    model = as_ontology(ontology)
+    table = table_of(model, feature, opinions)
+    table.write(output, model)
+    return table.frame()
+
+
+def table_of(ontology: Ontology, feature: str | None = None, opinions: bool = False) -> Table:
+    if feature is not None:
+        return _terms(ontology, ontology.feature(feature))
+    if opinions:
+        return Table([(opinion.label, opinion.polarity) for opinion in ontology.opinions], ["term", "polarity"])
+    return _features(ontology)
+
+
+def _features(ontology: Ontology) -> Table:
+    rows = []
+    for feature in ontology.features:
+        terms = [term.label for term in sorted(feature.terms, key=lambda term: -term.weight) if term.weight > 0]
+        rows.append((feature.label, feature.parent, len(terms), ", ".join(terms[:_STRONGEST])))
+    if any(feature.parent for feature in ontology.features):
+        return Table(list(rows), ["feature", "parent", "terms", "strongest"])
+    return Table([(label, *rest) for label, _, *rest in rows], ["feature", "terms", "strongest"])
+
+
+def _terms(ontology: Ontology, feature: Feature) -> Table:
+    terms = sorted(feature.terms, key=lambda term: -term.weight)
+    rows = [(t.label, t.weight, _effect(t.weight, ontology.threshold), t.lda_score, t.correlation) for t in terms]
+    return Table(list(rows), ["term", "weight", "effect", "lda_score", "correlation"])
+
+
+def _effect(weight: float, threshold: float) -> str:
+    if weight <= 0:
+        return "objects" if weight else "none"
+    return "enough alone" if weight >= threshold else "needs company"
+
+
+def as_html(ontology: Ontology) -> str:
+    def line(cell: str, values: Any) -> str:
+        texts = (escape("" if value is None else str(value)) for value in values)
+        return "<tr>" + "".join(f'<{cell} style="text-align:left">{text}</{cell}>' for text in texts) + "</tr>"
+
+    rows, columns = _features(ontology)
+    return f"<table><thead>{line('th', columns)}</thead><tbody>{''.join(line('td', r) for r in rows)}</tbody></table>"
