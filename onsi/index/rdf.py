@@ -1,0 +1,193 @@
+"""Write reviews, providers and mentions as RDF, to a file or to an Oxigraph store."""
+
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store, parse, serialize
+
+from onsi.errors import OnsiError
+from onsi.files import PathLike, atomic_write, check_output
+from onsi.index.batches import in_parallel, tag_batch
+from onsi.index.matcher import Matcher
+from onsi.index.turtle import Piece, TurtleWriter
+from onsi.ontology import vocabulary as v
+from onsi.ontology.changes import fingerprint
+from onsi.ontology.indexes import FINGERPRINT, SYNTAXES, UNFINISHED, check_version, is_store, put_ontology, readable
+from onsi.ontology.locking import locked
+from onsi.ontology.model import Ontology
+from onsi.ontology.normal import normalised
+from onsi.ontology.statements import as_read
+from onsi.ontology.storage import as_ontology
+from onsi.reviews.options import ReadOptions, Source
+from onsi.reviews.reading import Reviews, open_reviews
+
+_FIRST_LINE = b"# An OnSI index of reviews\n"
+_OTHER_FILES = r"\.(owl|owx|rdf|xml|n3|nq|trig|jsonld|jsonl?|csv|tsv|txt|xlsx|parquet|gz)"
+_STORE_FILES = r"\d+\.\w+|CURRENT|IDENTITY|LOCK|LOG.*|MANIFEST-\d+|OPTIONS-.*|\.DS_Store"
+
+
+@dataclass
+class Indexed:
+    """How many reviews and mentions were added, and how many reviews were there already."""
+
+    reviews: int = 0
+    mentions: int = 0
+    known: int = 0
+
+    def __str__(self) -> str:
+        known = f"; {self.known:,} were there already" if self.known else ""
+        return f"Indexed {self.reviews:,} reviews with {self.mentions:,} mentions{known}."
+
+
+def write_index(
+    ontology: Ontology | PathLike,
+    source: Source,
+    output: PathLike,
+    *,
+    append: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Indexed:
+    """`output` is a .ttl or .nt file, or else a folder for a store. An index there is replaced, or added to."""
+    model, path = normalised(as_ontology(ontology)), Path(output)
+    if re.fullmatch(_OTHER_FILES, path.suffix.lower()):
+        raise OnsiError(f"An index cannot be a {path.suffix} file; end its name in .ttl or .nt, or name a folder.")
+    job = _Job(model, open_reviews(source, **options), path)
+    if path.suffix.lower() in SYNTAXES:
+        job.write_file(append)
+    elif append and is_store(path):
+        job.append_to_store()
+    else:
+        job.write_store()
+    return job.counts
+
+
+class _Job:
+    def __init__(self, ontology: Ontology, reviews: Reviews, path: Path) -> None:
+        self.ontology, self.reviews, self.path, self.counts = ontology, reviews, path, Indexed()
+        self.stamp = f'i:index a onsi:Index ; onsi:fingerprint "{fingerprint(ontology)}" .\n'
+
+    def write_file(self, append: bool) -> None:
+        check_output(self.path, self.reviews.paths)
+        syntax, before = SYNTAXES[self.path.suffix.lower()], self._state()
+        append = append and bool(before)
+        if before and not append and not self._is_index_file():
+            raise OnsiError(f"{self.path} is not an index, so it is not replaced; choose another name.")
+        writer = self._writer((self._contents(syntax) if append else set()).__contains__)
+
+        def encoded(*parts: str) -> bytes:
+            turtle = "".join(parts)
+            if syntax == RdfFormat.TURTLE:
+                return turtle.encode()
+            return serialize(parse(writer.prologue + turtle, RdfFormat.TURTLE), format=syntax) or b""
+
+        with atomic_write(self.path) as scratch, scratch.open("wb") as file:
+            if append:
+                with self.path.open("rb") as old:
+                    shutil.copyfileobj(old, file)
+            else:
+                file.write(_FIRST_LINE + encoded(writer.prologue, writer.declarations()))
+            for number, piece in enumerate(self._pieces(writer)):
+                file.write(encoded("" if number or not append else "\n" + writer.prologue, *piece.body, *piece.closing))
+            if not append:
+                # Last, so that a copy that was cut short is not taken for a whole index.
+                file.write(encoded(self.stamp))
+            if self._state() != before:
+                raise OnsiError(f"{self.path} was changed by another program meanwhile; run this again.")
+
+    def write_store(self) -> None:
+        """Built beside the old one, which goes only when the new one is whole."""
+        target = self.path.resolve()
+        scratch, old = (target.with_name(f".{target.name}.{state}") for state in ("new", "old"))
+        self._check_replaceable_store()
+        with readable(self.path):
+            scratch.mkdir(exist_ok=True)
+            with locked(scratch):
+                for leftover in scratch.iterdir():
+                    leftover.unlink()
+                try:
+                    if target.exists():
+                        shutil.copymode(target, scratch)
+                    self._fill_new(scratch)
+                    shutil.rmtree(old, ignore_errors=True)
+                    with locked(target):
+                        if target.exists():
+                            target.rename(old)
+                        scratch.rename(target)
+                finally:
+                    shutil.rmtree(scratch, ignore_errors=True)
+                shutil.rmtree(old, ignore_errors=True)
+
+    def append_to_store(self) -> None:
+        with locked(self.path), readable(self.path):
+            stamps = list(Store.read_only(str(self.path)).quads_for_pattern(None, FINGERPRINT, None))
+            check_version(self.path, stamps, self.ontology)
+            store, flag = Store(self.path), Quad(stamps[0].subject, UNFINISHED, Literal(True))
+            writer = self._writer(lambda iri: any(store.quads_for_pattern(NamedNode(iri), v.TYPE, None)))
+            for piece in self._pieces(writer):
+                store.add(flag)
+                _load(store, writer, piece)
+            store.remove(flag)
+            store.flush()
+
+    def _fill_new(self, folder: Path) -> None:
+        store, writer = Store(folder), self._writer(lambda _: False)
+        for piece in self._pieces(writer):
+            _load(store, writer, piece)
+        store.load(writer.prologue + writer.declarations() + self.stamp, RdfFormat.TURTLE)
+        put_ontology(store, as_read(self.ontology))
+
+    def _writer(self, has: Callable[[str], bool]) -> TurtleWriter:
+        return TurtleWriter(self.ontology, self.reviews.name, has)
+
+    def _pieces(self, writer: TurtleWriter) -> Iterator[Piece]:
+        matcher, prompts = Matcher(self.ontology), self.reviews.prompts
+        for tagged in in_parallel(lambda batch: tag_batch(matcher, batch, prompts), self.reviews.batches()):
+            piece = writer.piece(tagged)
+            self.counts.reviews += len(piece.body) - piece.mentions
+            self.counts.mentions += piece.mentions
+            self.counts.known += piece.skipped
+            if piece.body:
+                yield piece
+
+    def _state(self) -> tuple[int, int] | None:
+        """None for a file that is missing or empty."""
+        status = self.path.stat() if self.path.exists() else None
+        return (status.st_size, status.st_mtime_ns) if status and status.st_size else None
+
+    def _is_index_file(self) -> bool:
+        with readable(self.path), self.path.open("rb") as file:
+            return file.read(len(_FIRST_LINE) - 1) == _FIRST_LINE.strip()
+
+    def _contents(self, syntax: RdfFormat) -> set[str]:
+        """The IRIs of a file's reviews and providers."""
+        kinds, iris, stamps = {NamedNode(v.ONSI + "Review"), NamedNode(v.ONSI + "Provider")}, set(), []
+        with readable(self.path):
+            for quad in parse(path=self.path, format=syntax):
+                if (predicate := quad.predicate) == v.TYPE and quad.object in kinds:
+                    iris.add(str(quad.subject)[1:-1])
+                elif predicate == FINGERPRINT:
+                    stamps.append(quad)
+        check_version(self.path, stamps, self.ontology)
+        return iris
+
+    def _check_replaceable_store(self) -> None:
+        if not self.path.exists():
+            return check_output(self.path)
+        with locked(self.path, shared=True), readable(self.path):
+            names = [entry.name for entry in self.path.iterdir()] if self.path.is_dir() else [""]
+            is_ours = is_store(self.path) and all(re.fullmatch(_STORE_FILES, name) for name in names)
+            if names and not (
+                is_ours and any(Store.read_only(str(self.path)).quads_for_pattern(None, FINGERPRINT, None))
+            ):
+                raise OnsiError(f"{self.path} holds something other than an index; choose another name.")
+        return None
+
+
+def _load(store: Store, writer: TurtleWriter, piece: Piece) -> None:
+    """Bulk loading is quick but can be interrupted halfway; `load` is all or nothing."""
+    store.bulk_load("".join([writer.prologue, *piece.body]), RdfFormat.TURTLE)
+    store.load("".join([writer.prologue, *piece.closing]), RdfFormat.TURTLE)
