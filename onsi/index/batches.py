@@ -77,7 +77,9 @@ def _asks(batch: pa.Table, tokens: Tokens, prompts: Sequence[str]) -> Ints | Non
     starts = tokens.byte_bounds[:-1, None]
     if "part_starts" in batch.column_names:
         starts = starts + numbers(whole(batch["part_starts"]).flatten()).reshape(leans.shape)
-    return np.repeat(leans.ravel(), np.diff(np.searchsorted(tokens.starts, starts.ravel()), append=len(tokens.starts)))
+    sizes = np.diff(np.searchsorted(tokens.starts, starts.ravel()), append=len(tokens.starts))
+    # The line break that stands for an unanswered question says nothing.
+    return np.repeat(leans.ravel(), sizes) * (tokens.data[tokens.starts] != ord("\n"))
 
 
 def with_written_dates(table: pa.Table) -> pa.Table:

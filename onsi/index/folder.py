@@ -1,7 +1,7 @@
 """A folder of mentions, which analyses read in place of the reviews.
 
-`part-N.parquet` holds the mentions of one partition and `_reviews/part-N.parquet` its rows, tagged or not. Parquet
-readers pass over names that start with "_", so the folder also reads as one table of mentions.
+`part-N.parquet` holds the mentions of one partition and `_reviews/part-N.rows`, also Parquet, its rows, tagged or not.
+Arrow passes over names that start with "_" and Dask over other suffixes, so the folder reads as one table of mentions.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from onsi.errors import OnsiError
-from onsi.files import PathLike
+from onsi.files import PathLike, atomic_write
 from onsi.index.batches import TaggedBatch, with_written_dates
 from onsi.index.summary import Summary
 from onsi.ontology.model import Ontology
@@ -28,7 +28,7 @@ from onsi.reviews.columns import ROLES
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.selection import Selection, has_value
 from onsi.reviews.sources import expanded, file_names
-from onsi.reviews.writing import write_table
+from onsi.reviews.writing import write_parquet
 from onsi.text.language import Status
 
 MANIFEST, REVIEWS = "_onsi.json", "_reviews"
@@ -45,8 +45,9 @@ def fingerprint(ontology: Ontology) -> str:
     return hashlib.sha256(content.encode()).hexdigest()
 
 
-def _part_name(number: int) -> str:
-    return f"part-{number:06}.parquet"
+def _part(folder: Path, number: int) -> tuple[Path, Path]:
+    """Its mentions and its rows."""
+    return folder / f"part-{number:06}.parquet", folder / REVIEWS / f"part-{number:06}.rows"
 
 
 def check_folder(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -99,8 +100,9 @@ def write_part(folder: Path, number: int, batches: Iterable[TaggedBatch]) -> Non
             rows.append(batch.reviews())
             yield with_written_dates(batch.mentions())
 
-    write_table(mentions(), folder / _part_name(number))
-    write_table(rows, folder / REVIEWS / _part_name(number))
+    for tables, path in zip((mentions(), rows), _part(folder, number), strict=True):
+        with atomic_write(path) as scratch, scratch.open("wb") as stream:
+            write_parquet(iter(tables), stream)
 
 
 def write_manifest(folder: Path, ontology: Ontology, parts: int, summary: Summary, date_trouble: str | None) -> None:
@@ -127,8 +129,8 @@ class Folder:
     def at(cls, path: Path) -> "Folder":
         try:
             manifest = json.loads((path / MANIFEST).read_bytes())
-            names = map(_part_name, range(manifest.pop("parts")))
-            return cls(path, parts=[(path / name, path / REVIEWS / name) for name in names], **manifest)
+            parts = [_part(path, number) for number in range(manifest.pop("parts"))]
+            return cls(path, parts=parts, **manifest)
         except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
             raise OnsiError(f"{path / MANIFEST} is damaged; tag the reviews again, into a new folder.") from error
 

@@ -18,6 +18,7 @@ from onsi.reviews.wording import listed, quoted
 
 ROLES = ("id", "provider", "date", "rating", "question")
 _MENTION_COLUMNS = {"row", "feature", "score", "sentiment", "start", "end"}
+_COUNTRY_CODE = re.compile("[A-Z]{2}")
 _ASKS_FOR_RATING = re.compile(r"\b(rate|rating|overall|recommend|satisfied|stars)\b", re.IGNORECASE)
 _SAYS_RATING = re.compile(r"\bstars?\b|\d ?(/|out of|of) ?(5|10)\b(?![/.-])|[★⭐]|^rated", re.IGNORECASE)
 
@@ -93,9 +94,19 @@ def _choose(role: str, free: list[Profile], columns: Columns, profiles: dict[str
     scores = [scorers[role](column) for column in free]
     best = [column for column, score in zip(free, scores, strict=True) if 0 < score == max(scores)]
     if len(best) == 1 or len({_meaning(role, column) for column in best}) == 1:
-        columns.roles[role] = best[0].name
+        columns.roles[role] = _spelt_out(best[0], free) if role == "provider" else best[0].name
     elif best:
         columns.doubts[role] = [column.name for column in best]
+
+
+def _spelt_out(provider: Profile, free: list[Profile]) -> str:
+    """A `place_id` gives way to a `name` or `title` that groups the rows alike."""
+    if provider.repeats and {"id", "code", "asin"}.intersection(name_words(provider.name)):
+        for column in free:
+            is_name = name_words(column.name) in (("name",), ("title",), ("parent", "name"), ("parent", "title"))
+            if is_name and _meaning("provider", column) == _meaning("provider", provider):
+                return column.name
+    return provider.name
 
 
 def _meaning(role: str, column: Profile) -> tuple[object, ...]:
@@ -130,8 +141,8 @@ def _as_provider(column: Profile, text: Profile) -> float:
     if "parent" in words and not words & {"name", "title", "asin"}:
         return 0
     if score:
-        # Reviewers have a location too, and it differs from row to row.
-        return score if score > 15 or column.repeats else 0
+        # Reviewers have a location too: a town that differs from row to row, or a country's code.
+        return score if score > 15 or (column.repeats and column.share(_COUNTRY_CODE.fullmatch) < 0.9) else 0
     if words in ({"name"}, {"title"}):
         return 15 * column.repeats
     if names.is_question(column.name):

@@ -33,7 +33,7 @@ _SPELLINGS = [
     )
 ]
 _EITHER_ORDER = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d.])")
-_COUNTER = re.compile(r"\d{5,13}(\.\d+)?(e\+?\d\d?)?")
+_COUNTER = re.compile(r"\d{5,13}(\.\d+)?|\d(\.\d+)?e\+?\d\d?")
 # In the syntax that Python and Arrow share.
 _TIME = r"(?i)(T|,? +(at )?)\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(Z|UTC|GMT))?( ?[-+]\d\d?:?(\d\d)?)?"
 

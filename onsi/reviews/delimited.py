@@ -1,10 +1,11 @@
 """CSV, TSV and plain text with one review a line."""
 
 import csv
+import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 
 from onsi.errors import OnsiError
 from onsi.reviews import limits
@@ -15,54 +16,77 @@ from onsi.reviews.raw import RawTable
 from onsi.reviews.streams import File
 
 _SEPARATORS = ",\t;|"
-_NOT_DATA = re.compile(r'(```\w*|"?sep=."?)\s*$')
-_HEAD_LINES = 200
+# A control code that stands in for the separator of a file with one column.
+_NO_SEPARATOR = "\x1f"
+_SEPARATOR_LINE = re.compile(r'"?sep=."?\W*$')
 
 
 def read_delimited(file: File) -> RawTable:
     # The csv module has one limit for the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
-    head = [line[:20_000] for line in islice(_lines(file), _HEAD_LINES)]
-    separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate))
-    if file.suffix in (".csv", ".tsv") or _is_table(head, separator, file.suffix):
-        padded = _is_padded(head, separator)
-        return grid_table(file.name, lambda: _records(file, separator, padded), separator)
-    one_a_line = Layout(["text"], 0, ["one review a line"])
-    return grid_table(
-        file.name, lambda: ([line.rstrip("\r\n")] if line.strip() else [] for line in file.lines()), "", one_a_line
-    )
+    head = "".join(line[:30_000] for line in islice(_lines(file), 60))[:30_000]
+    separator = _separator(head)
+    rows = _split(head, separator)
+    if file.suffix not in (".csv", ".tsv") and not _is_table(rows, separator, file.suffix):
+        return grid_table(file.name, lambda: _one_a_line(file), layout=Layout(["text"], 0, ["one review a line"]))
+    spaced = [_is_spaced(row) for row in rows if len(row) > 1]
+    if spaced and spaced[0] and separator != "\t" and (len(rows[0]) == 1 or not _is_even(rows)) and not _is_named(rows):
+        separator = _NO_SEPARATOR
+    padded = separator != _NO_SEPARATOR and any(spaced[:1])
+    return grid_table(file.name, lambda: _records(file, separator, padded), separator)
+
+
+def _separator(head: str) -> str:
+    def fit(separator: str) -> tuple[bool, int]:
+        rows = _split(head, separator)
+        return _is_named(rows), max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+    return max(_SEPARATORS, key=fit)
+
+
+def _split(head: str, separator: str) -> list[list[str]]:
+    """A space before an opening quotation mark is moved inside, so that both still count."""
+    lines = io.StringIO(head.replace(f'{separator} "', f'{separator}" '), newline="")
+    return [row for row in csv.reader(lines, delimiter=separator) if "".join(row).strip()]
 
 
 def _lines(file: File) -> Iterator[str]:
-    return (line for line in file.lines() if len(line) > 20 or not _NOT_DATA.match(line))
+    """Without a code fence around them, or the first line that tells Excel the separator."""
+    lines = file.lines()
+    first = next(lines, "")
+    if first.startswith("```"):
+        return (line for line in lines if line.strip() != "```")
+    return lines if _SEPARATOR_LINE.match(first) else chain([first] if first else [], lines)
 
 
-def _split(head: Iterable[str], separator: str) -> list[list[str]]:
-    return [row for row in csv.reader(head, delimiter=separator, skipinitialspace=True) if any(row)]
+def _one_a_line(file: File) -> Iterator[list[str]]:
+    return ([line.rstrip("\r\n")] if line.strip() else [] for line in _lines(file))
 
 
-def _fit(head: list[str], separator: str) -> tuple[bool, float, int]:
-    """How well a separator makes a table. `csv.Sniffer` takes the commas and apostrophes of prose for structure."""
-    rows = _split(head, separator)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    width, count = max(widths.items(), key=lambda item: item[1], default=(1, 0))
-    named = any(names_text(cell) for row in rows[:20] if len(row) > 1 for cell in row)
-    return named and 2 * count >= len(rows), round(count / max(len(rows), 1), 1), width
+def _is_table(rows: list[list[str]], separator: str, suffix: str) -> bool:
+    """Whether a file whose name does not say so has a header."""
+    if not rows or len(rows[0]) == 1:
+        return _is_named(rows) or (bool(rows) and suffix != ".txt" and names_text(rows[0][0]))
+    return _is_named(rows) or (_is_even(rows) and (separator == "\t" or not _is_spaced(rows[0])))
 
 
-def _is_table(head: list[str], separator: str, suffix: str) -> bool:
-    """Whether a file whose name does not say so has columns."""
-    first = next((line for line in head if line.strip()), "")
-    named, evenness, _ = _fit(head, separator)
-    if named or (suffix != ".txt" and names_text(first)):
-        return True
-    return evenness >= 0.9 and separator in first and f"{separator} " not in first
+def _is_named(rows: list[list[str]]) -> bool:
+    """Whether one of the first rows names a text column among others, and the next rows bear it out."""
+    for at, row in enumerate(rows[:20]):
+        if len(row) > 1 and any(map(names_text, row)):
+            return not _is_spaced(row) or _is_even(rows[at:])
+    return False
 
 
-def _is_padded(head: list[str], separator: str) -> bool:
-    """Whether a space follows each separator. Otherwise a review's leading space counts in its positions."""
-    rows = [row for row in csv.reader(head, delimiter=separator) if len(row) > 1]
-    return bool(rows) and all(row[1][:1] in (" ", "") for row in rows) and any(row[1] for row in rows)
+def _is_even(rows: list[list[str]]) -> bool:
+    """The last row may have been cut off."""
+    whole = rows[:-1] if len(rows) > 5 else rows
+    return sum(len(row) == len(rows[0]) for row in whole) >= 0.9 * len(whole)
+
+
+def _is_spaced(row: list[str]) -> bool:
+    """As the commas of prose are, and the separators of a file that was typed."""
+    return any(row[1:]) and all(cell.startswith(" ") for cell in row[1:] if cell)
 
 
 def _records(file: File, separator: str, padded: bool) -> Iterator[list[str]]:

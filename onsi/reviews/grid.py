@@ -4,9 +4,12 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from statistics import mode
 
+from onsi.errors import OnsiError
 from onsi.reviews.headers import Layout, find_layout
 from onsi.reviews.raw import Block, Fault, RawTable, Row, check_width, first_rows, in_blocks
+from onsi.reviews.wording import rows_named
 
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
@@ -26,37 +29,49 @@ def grid_table(
     head = first_rows(rows())
     check_width(name, max(map(len, head[:50]), default=0))
     headers, skipped, notes = layout or find_layout(head)
+    usual = mode([len(row) for row in head[skipped:] if row] or [0])
 
     def body(source: Iterable[Sequence[str]]) -> Iterator[Row]:
-        return _without_tail(_fitted(islice(source, skipped, None), len(headers), separator), len(headers))
+        return _without_tail(_fitted(islice(source, skipped, None), len(headers), usual, separator), len(headers))
 
     def blocks(names: Sequence[str]) -> Iterator[Block]:
         return in_blocks(body(rows()), {name: headers.index(name) for name in names})
 
-    sample = [cells for cells, _ in body(head)]
+    first = list(body(head))
+    too_long = [row for row, (_, fault) in enumerate(first, 1) if fault is Fault.LONG]
+    if 2 * len(too_long) > len(first):
+        raise OnsiError(
+            f"Most rows of {name} have more cells than its header ({rows_named(too_long)}); "
+            "name every column, and put text that holds the separator in quotes."
+        )
+    sample = [cells for cells, _ in first]
     return RawTable(name, {header: [row[at] for row in sample] for at, header in enumerate(headers)}, blocks, notes)
 
 
-def _fitted(rows: Iterable[Sequence[str]], width: int, separator: str) -> Iterator[Row]:
-    """Every row at the header's width. A blank line is no row among several columns, and stays `()` in one."""
+def _fitted(rows: Iterable[Sequence[str]], width: int, usual: int, separator: str) -> Iterator[Row]:
+    """Every row at the header's width. A blank line is no row among several columns, and stays `()` in one.
+
+    Where a file's rows usually end in spare separators, or lack the header's, that is no fault.
+    """
     for cells in rows:
         if isinstance(cells, Misquoted):
-            fitted, fault = _fit(cells if width in (1, len(cells)) else cells.lenient, width, separator)
+            fitted, fault = _fit(cells if width in (1, len(cells)) else cells.lenient, width, usual, separator)
             yield fitted, fault if fault is Fault.LONG else Fault.QUOTE
         elif len(cells) == width:
             yield cells, None
         elif len(cells) > 1 or (cells and cells[0].strip()):
-            yield _fit(cells, width, separator)
+            yield _fit(cells, width, usual, separator)
         elif width == 1:
             yield (), None
 
 
-def _fit(cells: Sequence[str], width: int, separator: str) -> Row:
+def _fit(cells: Sequence[str], width: int, usual: int, separator: str) -> Row:
+    is_usual = len(cells) in (width, usual) or not any(cells)
     if len(cells) < width:
-        return [*cells, *[""] * (width - len(cells))], Fault.SHORT if any(cells) else None
-    if not any(cell.strip() for cell in cells[width:]):
-        return cells[:width], None
-    return ([separator.join(cells)], None) if width == 1 else ([""] * width, Fault.LONG)
+        return [*cells, *[""] * (width - len(cells))], None if is_usual else Fault.SHORT
+    if width == 1:
+        return [separator.join(cells)], None
+    return (cells[:width], None) if is_usual and not "".join(cells[width:]).strip() else ([""] * width, Fault.LONG)
 
 
 def _without_tail(rows: Iterable[Row], width: int) -> Iterator[Row]:

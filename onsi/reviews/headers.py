@@ -35,10 +35,11 @@ def find_layout(head: Rows) -> Layout:
     start = _named_row(rows)
     if start is None:
         start = _first_full_row(rows)
-    typed = _typed_columns(rows[start + 1 :])
+    texts = [at for at, cell in enumerate(rows[start]) if names_text(cell)]
+    typed = [at for at in _typed_columns(rows[start + 1 :]) if at not in texts]
     notes = [f"header on line {start + 1}"] if start else []
-    if _is_data(rows[start], typed):
-        width = len(rows[start]) if typed else 1
+    if _is_data(rows[start], rows[start + 1 :], typed):
+        width = len(rows[start])
         return Layout(unique_names([""] * width), start if width > 1 else 0, ["no header row"])
     end = start + 1
     while end < min(start + 3, len(rows)) and _continues_header(rows[start], rows[end : end + 2], typed):
@@ -64,8 +65,8 @@ def _named_row(rows: Rows) -> int | None:
     for at, row in enumerate(rows[:_TOP]):
         if not any(map(names_text, row)) or any(map(_is_value, row)) or any(map(_TOOL_LABEL.fullmatch, row)):
             continue
-        below = [other for other in rows[at + 1 :] if any(other)][:1]
-        is_title = _filled(row) == 1 and any(_filled(other) > 1 and any(map(names_text, other)) for other in below)
+        below = [_filled(other) > 1 for other in rows[at + 1 :] if any(other)]
+        is_title = _filled(row) == _extent(row) == 1 and sum(below) > 0.7 * len(below)
         if not is_title:
             set_apart = at > 0 and not any(rows[at - 1])
             return at if set_apart or all(_filled(above) < _filled(row) for above in rows[:at]) else None
@@ -77,9 +78,6 @@ def _first_full_row(rows: Rows) -> int:
     filled = [at for at, row in enumerate(rows) if any(row)]
     later = [rows[at] for at in filled[len(filled) // 2 :]]
     edge = median_low(map(_extent, later))
-    # The commas in a single column of prose are no edge.
-    if edge > 1 and sum(len(row) > 1 and len(row) == len(later[-1]) for row in later) < 0.8 * len(later):
-        return filled[0]
     return next((at for at in filled[:_TOP] if _filled(rows[at]) > 2 or _extent(rows[at]) >= edge), filled[0])
 
 
@@ -93,13 +91,15 @@ def _cells_at(row: Sequence[str], places: Sequence[int]) -> list[str]:
     return [row[at] for at in places if at < len(row) and row[at]]
 
 
-def _is_data(row: Sequence[str], typed: Sequence[int]) -> bool:
+def _is_data(row: Sequence[str], body: Rows, typed: Sequence[int]) -> bool:
     if any(map(names_text, row)) or list(row) == [str(number) for number in range(len(row))]:
         return False
     if typed:
         cells = _cells_at(row, typed)
         return bool(cells) and all(map(_is_value, cells))
-    return _filled(row) == 1 and len(row[0].split()) > 3 and not is_question(row[0])
+    has_review = any(len(cell.split()) > 3 and not is_question(cell) for cell in row)
+    recurs = any(cell and cell == below for other in body for cell, below in zip(row, other, strict=False))
+    return has_review and (len(row) == 1 or recurs)
 
 
 def _continues_header(header: Sequence[str], following: Rows, typed: Sequence[int]) -> bool:
@@ -118,6 +118,7 @@ def _continues_header(header: Sequence[str], following: Rows, typed: Sequence[in
         or all(_UNIT.fullmatch(cell) for cell in row if cell)
         or (under_blanks and not row[0])
         or (len(labels) > 1 and is_short)
+        or len(labels) == _filled(row)
     )
 
 

@@ -1,6 +1,7 @@
 """What a column's first cells say about it."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ from onsi.reviews.raw import SAMPLE_ROWS
 from onsi.reviews.values import is_missing, parse_rating
 
 _LINK = re.compile(r"(https?://|www\.|data:|//)\S+([,; |]+https?://\S+)*|\S+@\S+")
-_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?[\d,]+(\.\d+)?(e[-+]?\d+)?")
 _STRUCTURE = re.compile(r"""[\[{]\s*["'{\[]""")
 _AGO = re.compile(r".{0,25}\bago\b.{0,15}|.{0,15}\b\d+ (reviews?|photos?|people|contributions?)\b.{0,25}")
 _REPLY = re.compile(
@@ -41,7 +42,9 @@ class Profile:
 
     @cached_property
     def repeats(self) -> bool:
-        return 3 * len(set(self.values)) <= 2 * len(self.values)
+        """Whether most cells have a twin, as providers' names do and reviewers' names or titles do not."""
+        counts = Counter(filter(None, self.cells))
+        return 3 * sum(count == 1 for count in counts.values()) <= counts.total()
 
     @cached_property
     def is_links(self) -> bool:

@@ -19,10 +19,10 @@ SAMPLE_ROWS = 1_000
 class Fault(Enum):
     """What is wrong with a row, as the user is told."""
 
-    LONG = "Left out, having more cells than the header (put text that holds the separator in quotes)"
-    NOT_JSON = "Left out, not being a valid JSON record"
-    SHORT = "Read as they stand, with fewer cells than the header"
-    QUOTE = "Read as they stand, with a stray quotation mark"
+    LONG = "Malformed (more cells than the header) and left out"
+    NOT_JSON = "Malformed (not valid JSON) and left out"
+    SHORT = "Malformed (fewer cells than the header) but read"
+    QUOTE = "Malformed (a stray quotation mark) but read"
 
     @property
     def loses_row(self) -> bool:

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import math
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -86,9 +87,12 @@ class File:
     def _detected_encoding(self) -> str:
         from charset_normalizer import from_bytes
 
-        matches = from_bytes(self._telling_bytes(), cp_isolation=_USUAL_ENCODINGS, threshold=1.0)
-        # Bytes are not valid UTF-8 by chance, however odd the text is that they spell.
-        match = min(matches, key=lambda candidate: candidate.encoding != "utf_8", default=None)
+        sample = self._telling_bytes()
+        matches = from_bytes(sample, cp_isolation=_USUAL_ENCODINGS, threshold=math.inf)
+        # Bytes are not valid UTF-8 by chance, however odd their text, unless they are UTF-16 and start with ASCII.
+        is_sure = 0 not in sample[:2]
+        fitting = [match for match in matches if match.encoding == "utf_8" and is_sure]
+        match = next(iter(fitting or [match for match in matches if match.chaos < 1]), None)
         if match is None:
             raise OnsiError(f"{self.name} is not text in a usual encoding; save it as UTF-8 or pass --encoding.")
         return match.encoding

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from onsi.errors import OnsiError
-from onsi.reviews.names import TEXT, is_question, name_score, name_words, names_reply, names_secondary_text
+from onsi.reviews.names import PROVIDER, TEXT, is_question, name_score, name_words, names_reply, names_secondary_text
 from onsi.reviews.profile import Profile
 from onsi.reviews.wording import listed, quoted
 
@@ -15,7 +15,8 @@ _LEAD = 3
 
 def find_text(source: str, profiles: dict[str, Profile], taken: Collection[str]) -> str:
     columns = [column for name, column in profiles.items() if name not in taken]
-    found = columns if len(columns) == 1 and not columns[0].is_links else _plausible(columns)
+    found = columns if len(profiles) == 1 and columns and columns[0].is_words else _plausible(columns)
+    found = found or [column for column in columns if column.name.lower() == "text"]
     found = list({tuple(column.cells): column for column in reversed(found)}.values())[::-1]
     if len(found) == 1:
         return found[0].name
@@ -46,7 +47,7 @@ def _plausible(columns: list[Profile]) -> list[Profile]:
         if not any(column.prose for column in best) and rivals:
             best = [column for column in best if not column.is_choices]
         return [column for column in columns if column in best or column in rivals]
-    return _leading(primary or free) or _only_words(columns)
+    return _leading(primary or free) or _only_words([c for c in columns if not names_secondary_text(c.name)])
 
 
 def _is_asked(column: Profile) -> bool:
@@ -75,11 +76,7 @@ def _leading(free: list[Profile]) -> list[Profile]:
 
 
 def _only_words(columns: list[Profile]) -> list[Profile]:
-    """Very short or much repeated reviews will do if nothing else could be meant."""
-    worded = [column for column in columns if column.values and column.is_words]
-    with_prose = [column for column in worded if column.prose]
-    return next((found for found in (with_prose, worded) if len(found) == 1 and not _is_ticked(found[0])), [])
-
-
-def _is_ticked(column: Profile) -> bool:
-    return column.is_choices and (is_question(column.name) or not column.prose)
+    """Reviews of a word or two will do if nothing else could be meant."""
+    worded = [column for column in columns if column.values and column.is_words and not column.is_choices]
+    found = [column for column in worded if not (column.is_replies or column.is_proper_names or column.repeats)]
+    return found if len(found) == 1 and name_score(found[0].name, PROVIDER) == 0 else []

@@ -69,7 +69,7 @@ def _sheet_names(name: str, book: CalamineWorkbook, wanted: str | None) -> list[
 
 
 def _sheet(name: str, book: CalamineWorkbook, sheet_name: str) -> RawTable:
-    sheet = book.get_sheet_by_name(sheet_name)
+    sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=False)
     # The iterator starts at the first row of the sheet and the first column in use. An empty sheet has none.
     return grid_table(name, lambda: (list(map(cell_text, row)) for row in (sheet.iter_rows() if sheet.start else ())))
 

@@ -115,7 +115,7 @@ def _separated_by(separator: str) -> Callable[[Iterator[pa.Table], IO[bytes]], N
     return lambda tables, stream: stream.writelines(chain([b"\xef\xbb\xbf"], _delimited(tables, separator)))
 
 
-def _write_parquet(tables: Iterator[pa.Table], stream: IO[bytes]) -> None:
+def write_parquet(tables: Iterator[pa.Table], stream: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
     first = next(tables)
@@ -158,5 +158,5 @@ _WRITERS: dict[str, Callable[[Iterator[pa.Table], IO[bytes]], None]] = {
     ".tsv": _separated_by("\t"),
     ".xlsx": write_xlsx,
     ".jsonl": _write_json_lines,
-    ".parquet": _write_parquet,
+    ".parquet": write_parquet,
 }

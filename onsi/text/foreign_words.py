@@ -5,12 +5,14 @@ _BY_LANGUAGE = {
         una unos que en es está esta estaba están fue muy pero porque por como cuando todo todos nada mucho mucha
         muchas más bien bueno buena buenos buen malo mala excelente gracias tiene tengo puedo puede quiero hace
         también sus nos sí esto eso este hola mejor encanta gusta aplicación aplicacion atención atencion servicio
-        habitación comida limpio lugar pésimo pesimo cuenta
+        habitación comida limpio lugar pésimo
+        sucio amable caro ubicación desayuno habitaciones nunca siempre pesimo cuenta
     """,
     "French": """
         une est sont était étaient très tres trop pas je j'ai c'est n'est qu'il nous vous ils elle avec dans sur mais
         qui que ce cette ces mon mes tous bien bonne beaucoup merci rien peu aussi été fait chambre accueil séjour
         mauvais j'aime j'adore l'application suis depuis génial nul
+        agréable propre sympa équipe déçu à où ça
     """,
     "German": """
         und ist sind waren nicht sehr ein eine einen einem einer ich wir sie es mit für auf aus bei zu zum zur auch
