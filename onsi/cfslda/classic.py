@@ -1,7 +1,7 @@
 """The chapter's CFSLDA, step for step. It needs no encoder."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import product
 
@@ -27,13 +27,7 @@ log = logging.getLogger(__name__)
 
 
 def learn_classic(corpus: Corpus, count: int | None, seed: int) -> Ontology:
-    vocabulary = corpus.vocabulary
-    words = np.array([" " not in term for term in vocabulary.terms], bool)
-    nouns = np.flatnonzero(vocabulary.nouns & words & ~vocabulary.maybe_names)
-    if len(nouns) < 2:
-        raise OnsiError("Too few nouns recur in these reviews to find topics; give more reviews.")
-    matrix = (corpus.by_review @ corpus.counts[:, nouns]).tocsr()
-    matrix.sort_indices()
+    nouns, matrix = _noun_matrix(corpus)
     documents = lda.documents(matrix)
     trial = documents[: np.searchsorted(np.cumsum([len(document) for document in documents]), SEARCH_WORDS) + 1]
     log.info("Choosing the number of topics and the priors.")
@@ -42,8 +36,32 @@ def learn_classic(corpus: Corpus, count: int | None, seed: int) -> Ontology:
     log.info("Sampling %d topics.", count)
     model = lda.sampler(documents, count, seed, alpha, eta)
     lda.sweep(model, FINAL_SWEEPS)
-    features = _features([vocabulary.terms[noun] for noun in nouns], matrix, lda.assigned(model, len(nouns)))
+    features = _features(nouns, matrix, lda.assigned(model, len(nouns)))
     return Ontology(features, threshold=0.0, best_only=True, settings={"topics": count, "alpha": alpha, "eta": eta})
+
+
+def extend_classic(corpus: Corpus, features: Sequence[Feature], seed: int) -> list[Feature]:
+    """The same steps on new reviews, with one topic seeded by each feature whose top term they use."""
+    nouns, matrix = _noun_matrix(corpus)
+    seen = [feature for feature in features if feature.top_term in nouns]
+    if not seen:
+        return []
+    scores = [{term.label: max(term.weight, 0) for term in feature.terms} for feature in seen]
+    prior = np.array([[of_feature.get(noun, 0.0) for of_feature in scores] for noun in nouns])
+    topics = lda.seeded_topics(matrix, prior * matrix.sum() / len(seen), 0, seed)
+    listed = _correlated_terms(nouns, matrix, topics, np.array([nouns.index(f.top_term or "") for f in seen]))
+    return [Feature(feature.label, terms) for feature, terms in zip(seen, listed, strict=True)]
+
+
+def _noun_matrix(corpus: Corpus) -> tuple[list[str], sparse.csr_array]:
+    vocabulary = corpus.vocabulary
+    words = np.array([" " not in term for term in vocabulary.terms], bool)
+    nouns = np.flatnonzero(vocabulary.nouns & words & ~vocabulary.maybe_names)
+    if len(nouns) < 2:
+        raise OnsiError("Too few nouns recur in these reviews to find topics; give more reviews.")
+    matrix = (corpus.by_review @ corpus.counts[:, nouns]).tocsr()
+    matrix.sort_indices()
+    return [vocabulary.terms[noun] for noun in nouns], matrix
 
 
 def _best_count(likelihood: Callable[[int], float], most: int) -> int:
@@ -78,7 +96,7 @@ def _perplexity(documents: lda.Documents, terms: int, count: int, seed: int, alp
     model = lda.sampler(rest, count, seed, alpha, eta)
     lda.sweep(model, BURN_IN)
     scores = lda.assigned(model, terms).scores
-    chances = [scores[int(word)] @ model.docs[at].get_topic_dist() for at, word in held.items()]
+    chances = [scores[int(held[at])] @ doc.get_topic_dist() for at, doc in enumerate(model.docs) if at in held]
     return float(np.exp(-np.log(chances).mean())) if chances else 1.0
 
 
@@ -101,13 +119,17 @@ def _features(terms: list[str], matrix: sparse.csr_array, topics: lda.Topics) ->
     used = topics.counts[:, topics.counts.any(axis=0)]
     tops, feature_of = np.unique(used.argmax(axis=0), return_inverse=True)
     merged = lda.Topics(used @ np.eye(len(tops))[feature_of], topics.eta)
-    scores, correlations = merged.scores, pearson(matrix, tops)
+    listed = _correlated_terms(terms, matrix, merged, tops)
+    return [Feature(terms[top].capitalize(), members, terms[top]) for top, members in zip(tops, listed, strict=True)]
+
+
+def _correlated_terms(terms: list[str], matrix: sparse.csr_array, topics: lda.Topics, tops: Ints) -> list[list[Term]]:
+    scores, correlations = topics.scores, pearson(matrix, tops)
     correlations[tops, np.arange(len(tops))] = 1
-    belongs, most = joins(correlations) & (merged.counts > 0), min(MAX_TERMS_A_FEATURE, MAX_TERMS // len(tops))
-    features = []
-    for column, top in enumerate(tops):
+    belongs, most = joins(correlations) & (topics.counts > 0), min(MAX_TERMS_A_FEATURE, MAX_TERMS // len(tops))
+    listed = []
+    for column in range(len(tops)):
         members = [at for at in np.argsort(-scores[:, column], kind="stable") if belongs[at, column]][:most]
         rows = [(terms[at], float(f"{scores[at, column]:.3g}"), float(correlations[at, column])) for at in members]
-        listed = [Term(label, score, score, float(f"{correlation:.3g}")) for label, score, correlation in rows]
-        features.append(Feature(terms[top].capitalize(), listed, terms[top]))
-    return features
+        listed.append([Term(label, score, score, float(f"{correlation:.3g}")) for label, score, correlation in rows])
+    return listed

@@ -11,10 +11,10 @@ from onsi.cfslda.topics import seeded_topics
 from onsi.text.encoder import unit
 from onsi.text.tokens import Flags, Floats
 
-FREE_TOPICS = 8
+FREE_TOPICS = 12
 PRIOR_STRENGTH = 3.0
 # How much a feature's first direction counts beside its terms, and beside its clauses.
-ANCHOR_TERMS, ANCHOR_CLAUSES = 0.7, 0.5
+ANCHOR_TERMS, ANCHOR_CLAUSES = 0.7, 0.8
 CONCENTRATION, ROUNDS = 20.0, 2
 RELATIVE_BONUS, ADJECTIVE_BONUS = 0.06, 0.02
 # A term of this strength gets weight 1; SOFTNESS is how gradually weights rise around it.
@@ -26,6 +26,7 @@ CLAUSE_SHARE = 0.3
 # The best terms of a typical feature score this, and those of one that nobody mentions stay under FAINT.
 TYPICAL, FAINT, LEVELLING = 0.4, 0.16, 0.75
 RIVALRY = 0.5
+FIRMNESS = 10.0
 
 
 @dataclass
@@ -54,10 +55,11 @@ def correlate(space: Space, first: Floats, related: Flags, seed: int, rivalry: f
     scale = (_level(strengths) / TYPICAL) ** LEVELLING
     guess = MAX_WEIGHT * expit((strengths / scale - ENOUGH) / SOFTNESS)
     guess[space.is_phrase] *= PHRASE_SHARE
+    guess[space.general] = 0
     by_terms = 2 * SOFTNESS * np.log(space.present @ guess + 1e-3)
     by_meaning = compete(space.clauses @ centres.T, rivalry) / scale - ENOUGH
     margins = (by_terms + CLAUSE_SHARE * by_meaning) / (1 + CLAUSE_SHARE) / 0.025
-    weights = fit_weights(space.present, expit(margins), guess)
+    weights = fit_weights(space.present, expit(margins), guess, FIRMNESS)
     correlations = unit(space.vectors) @ centres.T
     return Correlated(topics.scores[:, : len(first)], correlations, weights, margins, np.zeros(len(first), bool))
 

@@ -4,24 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onsi.cfslda.probes import ASIDES, COMPLAINTS, PRAISE
+from onsi.cfslda.probes import ASIDES, COMPLAINTS, PRAISE, SETTING
 from onsi.cfslda.space import Space
-from onsi.errors import OnsiError
 from onsi.text.encoder import unit
-from onsi.text.lemmas import is_english, term_form
-from onsi.text.lexicon import vader_valences
 from onsi.text.tokens import Flags, Floats, Ints
 
 MAX_DISCOVERED = 20
-CANDIDATES = 200
-OWN_SHARE = 0.3
+CANDIDATES = 250
+OWN_SHARE = 0.2
 # Groups join while their terms are this alike on average.
-ALIKE = 0.3
+ALIKE = 0.34
 # A term this near to general praise or to an aside seeds nothing.
 GENERAL = 0.45
 # A group must weigh this share of all the candidates.
-SMALLEST = 0.01
-ADJECTIVES = 0.0
+SMALLEST = 0.008
+ADJECTIVE_SHARE = 0.8
 
 
 @dataclass
@@ -37,14 +34,16 @@ def discover(space: Space, count: int | None = None) -> list[Group]:
     """The `count` weightiest groups, or as many as stand out."""
     mood = unit(space.place(PRAISE).mean(axis=0) - space.place(COMPLAINTS).mean(axis=0))
     vectors = _without(space.vectors, mood)
-    weights = np.sqrt(space.frequency) * np.linalg.norm(vectors, axis=1) * may_seed(space)
+    weights = space.frequency**0.7 * (vectors**2).sum(axis=1) * _may_seed(space)
     weights[(unit(vectors) @ unit(_without(space.place(ASIDES), mood)).T).max(axis=1) > GENERAL] = 0
-    weights[~space.nouns] *= ADJECTIVES
+    weights[~space.nouns] *= ADJECTIVE_SHARE
     top = np.argsort(-weights, kind="stable")[: min(max(CANDIDATES, 5 * (count or 0)), np.count_nonzero(weights))]
     if not len(top):
-        raise OnsiError("No subject recurs in these reviews; give more of them, or name some with --features.")
+        return []
     points = unit(unit(vectors[top]) + OWN_SHARE * space.words[top])
     members = [top[np.sort(group)] for group in _link(points, weights[top], count)]
+    # Adjectives alone give a feature nothing to be called by.
+    members = [terms for terms in members if space.nouns[terms].any()] or members
     members.sort(key=lambda terms: -weights[terms].sum())
     if count is None:
         members = [terms for terms in members if weights[terms].sum() >= SMALLEST * weights[top].sum()]
@@ -52,22 +51,12 @@ def discover(space: Space, count: int | None = None) -> list[Group]:
     return [Group(terms, weights[terms], unit(weights[terms] @ vectors[terms])) for terms in chosen]
 
 
-def may_seed(space: Space) -> Flags:
-    """Single words that recur, pass no judgement, and are not what the reviews as a whole are about."""
-    valences = vader_valences()
-    neutral = np.array([abs(valences.get(term, 0)) < 0.7 and term[0].isalpha() for term in space.terms])
+def _may_seed(space: Space) -> Flags:
+    """Nouns and adjectives that recur and are about something in particular."""
+    plain = np.array([term[0].isalpha() and term not in SETTING for term in space.terms])
     recurs = space.frequency >= np.clip(len(space.sampled) // 300, 2, 5)
-    return np.asarray(neutral & recurs & ~space.is_phrase & (space.nouns | space.describes) & ~reviewed_things(space))
-
-
-def reviewed_things(space: Space) -> Flags:
-    """The common nouns that people say "this" of: "this hotel", "this app"."""
-    tokens = space.corpus.clauses.tokens
-    numbers = tokens.lookup(lambda word: space.index.get(term_form(word), -1), np.int32)
-    pointed_at = numbers[1:][tokens.lookup("this".__eq__, bool)[:-1]]
-    pointed = np.bincount(pointed_at[pointed_at >= 0], minlength=len(space.terms))
-    used = space.counts.sum(axis=0)
-    return np.asarray((pointed >= max(4, 0.15 * pointed.max())) & (pointed > 0.08 * used) & space.nouns)
+    excluded = space.is_phrase | space.brands | space.reviewed_things | space.general
+    return np.asarray(plain & recurs & (space.nouns | space.describes) & ~excluded)
 
 
 def _without(vectors: Floats, direction: Floats) -> Floats:

@@ -2,16 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
-from onsi.cfslda.discovery import Group, reviewed_things
+from onsi.cfslda.discovery import Group
+from onsi.cfslda.probes import SETTING
 from onsi.cfslda.space import Space
 from onsi.text import wordnet
 from onsi.text.encoder import unit
 from onsi.text.lemmas import lemma
 from onsi.text.lexicon import is_noun, part_of_speech, vader_valences
 from onsi.text.tokens import Flags, Floats
+
+STRONG = 1.15
+UNITS = frozenset(["hour", "hr", "minute", "min", "second", "inch", "mile", "dollar", "euro"])
+# These need another word to say anything: "waiting time", "ease of use".
+VAGUE = frozenset(["time", "use", "need", "issue", "quality", "way", "type", "kind", "stuff", "level"])
 
 
 def name_groups(space: Space, groups: Sequence[Group], taken: Sequence[str] = ()) -> list[str]:
@@ -23,7 +30,9 @@ def name_groups(space: Space, groups: Sequence[Group], taken: Sequence[str] = ()
     for number, group in enumerate(groups):
         inside = np.isin(np.arange(len(space.terms)), group.terms)
         merit = _merit(space, group) + 2 * fitting + (inside | (owner == number))
-        name = next((space.terms[at] for at in np.argsort(-merit, kind="stable") if space.terms[at] not in used), "")
+        ranked = (at for at in np.argsort(-merit, kind="stable") if space.terms[at] not in used)
+        shortlist = {space.terms[at]: merit[at] for at in islice(ranked, 15)}
+        name = max(shortlist, key=lambda term: shortlist[term] + 0.5 * _generality(space, group, term), default="")
         used.add(name)
         names.append(_as_written(space, name) if name else f"Feature {number + 1}")
     return names
@@ -32,19 +41,26 @@ def name_groups(space: Space, groups: Sequence[Group], taken: Sequence[str] = ()
 def _merit(space: Space, group: Group) -> Floats:
     central = space.words @ unit(group.weights @ space.words[group.terms])
     about = unit(space.vectors) @ group.direction
-    return np.asarray(0.5 * central + 0.5 * about + 0.04 * np.log(space.frequency + 0.5))
+    return np.asarray(0.4 * central + 0.6 * about + 0.04 * np.log(space.counts.sum(axis=0) + 0.5))
+
+
+def _generality(space: Space, group: Group, term: str) -> float:
+    """The share of the group that WordNet has as kinds of this term: "food" covers "snack" and "soup"."""
+    kinds = set(wordnet.hyponyms(term, 2))
+    return float(group.weights @ [space.terms[member] in kinds for member in group.terms] / group.weights.sum())
 
 
 def _fit_for_names(space: Space) -> Flags:
-    valences, things = vader_valences(), reviewed_things(space)
+    things = {space.terms[at] for at in np.flatnonzero(space.reviewed_things)}
 
     def fits(term: str) -> bool:
-        words = term.split()
-        nouns = all(is_noun(word) or part_of_speech(word) == "VBG" for word in words[:-1]) and is_noun(words[-1])
-        neutral = all(abs(valences.get(word, 0)) < 0.7 or wordnet.noun_category(word) for word in words)
-        return nouns and neutral and bool(wordnet.noun_category(lemma(words[-1])) or len(words) == 1)
+        *before, head = words = term.split()
+        nouns = all(is_noun(word) or part_of_speech(word) == "VBG" for word in before) and is_noun(head)
+        neutral = all(abs(vader_valences().get(word, 0)) < STRONG for word in words)
+        telling = term not in VAGUE and head not in UNITS and things.isdisjoint(words) and SETTING.isdisjoint(words)
+        return nouns and neutral and telling and (not before or bool(wordnet.noun_category(lemma(head))))
 
-    return np.array([fits(term) for term in space.terms]) & ~things & (space.frequency >= 2)
+    return np.array([fits(term) for term in space.terms]) & ~space.brands & ~space.general
 
 
 def _as_written(space: Space, term: str) -> str:

@@ -1,4 +1,4 @@
-"""Fit the tagging rule's weights to labelled clauses."""
+"""Fit the weights that the matcher adds up to labelled clauses."""
 
 import numpy as np
 from scipy import sparse
@@ -8,20 +8,32 @@ from onsi.text.tokens import Floats
 
 # How sharply the chance of a mention rises as the summed weight passes 1.
 SLOPE = 4.0
+STEPS = 50
 
 
-def fit_weights(
-    present: sparse.csr_array, labels: Floats, guess: Floats, firmness: float = 10.0, steps: int = 25
+def fit_weights(present: sparse.csr_array, labels: Floats, guess: Floats, firmness: float, lowest: float = 0) -> Floats:
+    """Terms by features: the weights with which labelled clauses reach 1 and the others do not."""
+    return logistic(present, labels, guess, firmness, SLOPE, -1.0, lowest)
+
+
+def logistic(
+    design: sparse.csr_array,
+    labels: Floats,
+    guess: Floats,
+    firmness: Floats | float,
+    slope: float,
+    offset: Floats | float,
+    lowest: float = -np.inf,
 ) -> Floats:
-    """Logistic regression with its threshold fixed at 1, soft labels, and a pull towards `guess` rather than zero.
+    """Fit `expit(slope * (design @ weights + offset))` to each column of soft labels, by accelerated gradient steps.
 
-    scikit-learn's has none of the three. All features are fitted at once, by accelerated gradient steps.
+    The penalty pulls towards `guess`, not zero. scikit-learn has neither that, nor soft labels, nor a fixed offset.
     """
-    by_term = present.T.tocsr()
-    curvature = SLOPE**2 / 8 * (by_term @ np.sqrt(present.sum(axis=1)))[:, None] + firmness
+    transposed = design.T.tocsr()
+    curvature = slope**2 / 8 * (abs(transposed) @ np.sqrt(abs(design).sum(axis=1)))[:, None] + firmness
     weights = previous = guess
-    for step in range(steps):
+    for step in range(STEPS):
         ahead, previous = weights + step / (step + 3) * (weights - previous), weights
-        gradient = SLOPE * (by_term @ (expit(SLOPE * (present @ ahead - 1)) - labels)) + firmness * (ahead - guess)
-        weights = np.maximum(ahead - gradient / curvature, 0)
+        errors = expit(slope * (design @ ahead + offset)) - labels
+        weights = np.maximum(ahead - (slope * (transposed @ errors) + firmness * (ahead - guess)) / curvature, lowest)
     return weights

@@ -54,12 +54,12 @@ def parse_features(features: Features | None, labels: Iterable[str] = (), option
     else:
         written = re.split(r"[;\n]", features) if isinstance(features, str) else features or ()
         items = [item.partition(":")[::2] for item in written if item.strip()]
-    if (features is not None and not items) or not all(clean_label(name) for name, _ in items):
+    if (features is not None and not items) or not all(name.strip() for name, _ in items):
         raise OnsiError(f'{option} lacks a name; write it like "Cost; Staff: nurse, porter".')
     seeds: dict[str, Seed] = {}
     for name, words in [*items, *((label, "") for label in sorted(labels))]:
         known = seeds.get(key := term_key(clean_label(name)), Seed(clean_label(name)))
-        more = filter(None, (term_key(clean_label(word)) for word in words.split(",")))
+        more = (term_key(clean_label(word)) for word in words.split(",") if word.strip())
         seeds[key] = Seed(known.name, tuple(dict.fromkeys([*known.words, *more])))
     if len(seeds) > MAX_FEATURES:
         raise OnsiError(f"There are {len(seeds):,} features, and the limit is {MAX_FEATURES}; group them.")

@@ -9,9 +9,12 @@ from scipy import linalg, sparse
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.names import sound_like_names
+from onsi.cfslda.probes import GENERAL_WORDS
 from onsi.errors import OnsiError
 from onsi.text.encoder import Encoder, unit
-from onsi.text.lexicon import part_of_speech
+from onsi.text.lemmas import term_form
+from onsi.text.lexicon import part_of_speech, vader_valences
+from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats, Ints
 
 MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 70_000
@@ -19,6 +22,7 @@ MAX_REGRESSED_TERMS = 2500
 # A term's own vector counts as this many clauses, at this length.
 OWN_CLAUSES, OWN_LENGTH = 2.0, 0.25
 REGRESSION_SHARE, RIDGE = 0.4, 3.0
+GENERAL_LIKENESS = 0.5
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +41,7 @@ class Space:
     counts: sparse.csr_array
     sampled: Ints
     centre: Floats
+    word_centre: Floats
     clauses: Floats
     words: Floats
 
@@ -78,6 +83,32 @@ class Space:
         return np.array([part_of_speech(term).startswith(("JJ", "RB")) for term in self.terms], bool)
 
     @cached_property
+    def brands(self) -> Flags:
+        """Terms that are written like names, though they name no person or place."""
+        vocabulary = self.corpus.vocabulary
+        return np.isin(np.array(self.terms, object), np.array(vocabulary.terms, object)[vocabulary.maybe_names])
+
+    @cached_property
+    def reviewed_things(self) -> Flags:
+        """The common nouns that people say "this" of: "this hotel", "this app"."""
+        tokens = self.corpus.clauses.tokens
+        numbers = tokens.lookup(lambda word: self.index.get(term_form(word), -1), np.int32)
+        pointed_at = numbers[1:][tokens.lookup("this".__eq__, bool)[:-1]]
+        pointed = np.bincount(pointed_at[pointed_at >= 0], minlength=len(self.terms)) * self.nouns
+        return np.asarray((pointed >= max(4, pointed.max() / 4)) & (pointed > 0.06 * self.counts.sum(axis=0)))
+
+    @cached_property
+    def general(self) -> Flags:
+        """Praise and blame that would fit anything: "superb", "highly recommend", "worst hotel"."""
+        nearness = (self.words @ unit(self.encoder.encode(GENERAL_WORDS) - self.word_centre).T).max(axis=1)
+        judging = np.array([term in vader_valences() for term in self.terms], bool) | self.describes
+        alone = (nearness > np.where(judging, GENERAL_LIKENESS, 0.9)) & ~self.is_phrase
+        words = {self.terms[at] for at in np.flatnonzero(alone)}
+        padding = words | STOP_WORDS | {self.terms[at] for at in np.flatnonzero(self.reviewed_things)}
+        forms = (set(map(term_form, term.split())) for term in self.terms)
+        return np.array([form <= padding and not form.isdisjoint(words) for form in forms], bool)
+
+    @cached_property
     def index(self) -> dict[str, int]:
         return {term: number for number, term in enumerate(self.terms)}
 
@@ -98,9 +129,10 @@ def embed(corpus: Corpus, encoder: Encoder, seed: int, labelled: int = 0) -> Spa
     sampled = _sample(corpus, np.flatnonzero(counts.sum(axis=1)), seed, labelled)
     log.info("Encoding %s clauses and %s terms.", f"{len(sampled):,}", f"{len(kept):,}")
     clauses = encoder.encode([corpus.quotes[clause] for clause in sampled])
-    centre = clauses.mean(axis=0)
-    terms, own = [vocabulary.terms[at] for at in kept], unit(words[kept] - words.mean(axis=0))
-    return Space(corpus, encoder, terms, vocabulary.nouns[kept], counts, sampled, centre, unit(clauses - centre), own)
+    centre, word_centre = clauses.mean(axis=0), words.mean(axis=0)
+    terms, nouns = [vocabulary.terms[at] for at in kept], vocabulary.nouns[kept]
+    clauses, words = unit(clauses - centre), unit(words[kept] - word_centre)
+    return Space(corpus, encoder, terms, nouns, counts, sampled, centre, word_centre, clauses, words)
 
 
 def _sample(corpus: Corpus, candidates: Ints, seed: int, labelled: int) -> Ints:

@@ -13,7 +13,7 @@ from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import Floats, Ints
 
 MAX_TERMS, MAX_TERMS_A_FEATURE = 1500, 250
-WEAKEST = 0.15
+WEAKEST = 0.1
 SEED_WEIGHT = 2.0
 
 
@@ -21,7 +21,7 @@ def features_of(space: Space, learned: Correlated, seeds: Sequence[Seed]) -> lis
     weights = _for_longest_match(space, learned.weights)
     # Rare terms go first when there are too many.
     worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(space.counts.sum(axis=0))[:, None]
-    worth[np.abs(weights) < WEAKEST] = 0
+    worth[(np.abs(weights) < WEAKEST) | space.general[:, None]] = 0
     worth[np.argsort(np.argsort(-worth, axis=0, kind="stable"), axis=0) >= MAX_TERMS_A_FEATURE] = 0
     kept = worth > np.sort(np.append(worth, np.zeros(MAX_TERMS + 1)))[-MAX_TERMS - 1]
     number_of = dict(zip(keys_of(space.terms), range(len(space.terms)), strict=True))

@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from onsi.index.sentiment import Evidence, sentiments
+from onsi.reviews.arrays import arrow, string, strings
 from onsi.text import grammar
 from onsi.text.clauses import Clauses
 from onsi.text.lemmas import term_form
 from onsi.text.phrasebook import Found
 from onsi.text.stopwords import STOP_WORDS
-from onsi.text.tokens import Flags, Floats, Ints, Memo, arrow, owners, strings
+from onsi.text.tokens import Flags, Floats, Ints, Memo, owners
 
 
 @dataclass
@@ -96,7 +97,7 @@ class Matches:
         lists = pa.LargeListArray.from_buffers(
             pa.large_list(names.type), len(offsets) - 1, [None, pa.py_buffer(offsets)], children=[names]
         )
-        return pc.binary_join(lists, strings(["|"])[0])
+        return pc.binary_join(lists, string("|"))
 
     def term_spans(self) -> pa.Table:
         """Where the terms that support each mention stand, in characters."""

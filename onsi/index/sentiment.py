@@ -14,11 +14,11 @@ from onsi.text.tokens import Floats, Ints
 # "Not good" is about as bad as "bad"; "not bad" is less than "good".
 NEGATED = -0.8
 # What a request or a denial of something neutral ("no towels") says by itself.
-REQUEST, DENIAL = -1.0, -0.6
+REQUEST, DENIAL = -1.0, -0.8
 # A negated term this strong is what the negator denies.
 CLEAR = 0.3
 # How much the rest of the clause, the rest of the review and the question count beside the feature's own part.
-CLAUSE_SHARE, REVIEW_SHARE, QUESTION_SHARE = 0.4, 0.3, 0.3
+CLAUSE_SHARE, REVIEW_SHARE, QUESTION_SHARE = 0.8, 0.4, 0.3
 
 
 @dataclass

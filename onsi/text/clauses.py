@@ -67,14 +67,32 @@ def split_clauses(tokens: Tokens) -> Clauses:
     begins = np.zeros(len(roles) + 1, bool)
     stops = np.flatnonzero(roles & grammar.STOP != 0)
     begins[tokens.text_bounds] = True
-    abbreviated = (roles[stops] & grammar.DOT != 0) & (roles[stops - 1] & grammar.ABBREVIATION != 0) & ~begins[stops]
-    begins[stops[~abbreviated] + 1] = True
+    begins[stops[~_inside_a_name(tokens, roles, stops, begins)] + 1] = True
     begins[:-1] |= roles & grammar.CONTRAST != 0
     pauses = np.flatnonzero(roles & grammar.PAUSE != 0)
     _cut_run_ons(begins, pauses)
     bounds = np.flatnonzero(begins)
     begins[pauses] = True
     return Clauses(tokens, roles, bounds, np.flatnonzero(begins))
+
+
+def _inside_a_name(tokens: Tokens, roles: Ints, stops: Ints, text_begins: Flags) -> Flags:
+    """Dots that end no sentence: in "Dr. A. Rao", "Dr..Rao" and "jane.doe@example.org"."""
+
+    def at(offset: int) -> Ints:
+        other = np.clip(stops + offset, 0, len(roles) - 1)
+        return np.where(tokens.text_of[other] == tokens.text_of[stops], roles[other], 0) * (other == stops + offset)
+
+    before, earlier = at(-1), at(-2)
+    inside = before & grammar.ABBREVIATION != 0
+    inside |= (before & grammar.DOT != 0) & (earlier & grammar.ABBREVIATION != 0)
+    inside |= (before & grammar.INITIAL != 0) & (earlier & (grammar.DOT | grammar.ABBREVIATION) != 0)
+    signs = np.flatnonzero(roles & grammar.AT != 0)
+    if len(signs):
+        gaps = tokens.starts != np.roll(tokens.ends, 1)
+        stretch = np.cumsum(gaps | text_begins[:-1] | (roles & (grammar.STOP | grammar.DOT) == grammar.STOP))
+        inside |= np.isin(stretch[stops], stretch[signs]) & ~np.append(gaps, True)[stops + 1]
+    return np.asarray(inside & (roles[stops] & grammar.DOT != 0))
 
 
 def _cut_run_ons(begins: Flags, pauses: Ints) -> None:
@@ -86,7 +104,3 @@ def _cut_run_ons(begins: Flags, pauses: Ints) -> None:
     bounds = np.flatnonzero(begins)
     for clause_index in np.flatnonzero(np.diff(bounds) > MAX_LENGTH):
         begins[bounds[clause_index] : bounds[clause_index + 1] : MAX_LENGTH] = True
-
-
-def clause_bounds(tokens: Tokens) -> Ints:
-    return split_clauses(tokens).bounds

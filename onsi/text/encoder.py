@@ -70,9 +70,13 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))
 
 
-@cache
 def load_encoder(folder: PathLike | None = None) -> Encoder:
     """The encoder in `folder`, or the downloaded one."""
+    return _load(None if folder is None else Path(folder))
+
+
+@cache
+def _load(folder: Path | None) -> Encoder:
     if folder is None:
         return Encoder(_download(MODEL_FILE), _download(TOKENIZER_FILE))
     model, tokenizer = Path(folder, MODEL_FILE), Path(folder, TOKENIZER_FILE)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
+from string import ascii_lowercase
 
 from onsi.text.tokens import Memo
 
@@ -9,12 +10,18 @@ from onsi.text.tokens import Memo
     STOP,  # ends a sentence
     DOT,
     ABBREVIATION,
+    INITIAL,
+    AT,
     CONTRAST,  # begins a clause
     PAUSE,  # begins a part of a clause
     TRIM,  # left off the ends of a quote
     NEGATOR,
+    APOSTROPHE,
+    SPLIT_NOT,  # the end of "didn ' t"
     ABLE,  # "can", "could" and their negations
     COMPARATIVE,
+    SURPASS,
+    THAN,
     ENOUGH,
     FOR,
     ONLY,
@@ -23,23 +30,30 @@ from onsi.text.tokens import Memo
     CHANGE,
     ADVICE,  # after "must" or "should", speaks to other customers instead
     READER,
-    POSSESSIVE,  # makes "needs" and "wish" nouns
+    POSSESSIVE,  # "our needs" and "to please" ask for nothing
     STATEMENT,  # a verb or subject which shows that an answer reports what was, and is not a bare wish
     COMMAND,  # asks for a change at the start of a part
-) = (1 << bit for bit in range(20))
+) = (1 << bit for bit in range(26))
 
 TITLES = "dr drs mr mrs ms miss prof sir madam"
 _CLASSES = {
     STOP: ". ! ? ; … 。 ！ ？ • |",
     DOT: ".",
-    ABBREVIATION: "dr drs mr mrs ms prof st vs approx asst dept rs e g",
+    ABBREVIATION: "dr drs mr mrs ms mx prof sr smt st vs approx asst dept rs e g",
+    INITIAL: " ".join(ascii_lowercase),
+    AT: "@",
     CONTRAST: "but however although though whereas except",
     PAUSE: ", : ( ) - – — and while yet because so plus despite &",
     NEGATOR: """not no never none nothing nobody noone neither nor without hardly barely scarcely rarely cannot cant
         dont didnt doesnt isnt wasnt werent arent wont wouldnt couldnt shouldnt havent hasnt hadnt aint zero""",
-    ABLE: "can could cannot cant can't couldnt couldn't",
+    APOSTROPHE: "'",
+    SPLIT_NOT: "t",
+    ABLE: "couldn can could cannot cant can't couldnt couldn't",
     COMPARATIVE: """more less better worse happier nicer kinder friendlier cleaner easier faster quicker simpler
-        smoother fresher tastier safer finer greater cheaper bigger larger clearer quieter""",
+        smoother fresher tastier safer finer greater cheaper bigger larger clearer quieter sooner shorter
+        earlier fewer""",
+    SURPASS: "beat beaten improve improved bettered",
+    THAN: "than even much far no",
     ENOUGH: "enough",
     FOR: "for about",
     ONLY: "only just doubt wonder mention",
@@ -48,9 +62,9 @@ _CLASSES = {
     CHANGE: "improve improved improvement improving updating upgrading prefer preferred use nice helpful",
     ADVICE: "try visit see say admit go stay buy read thank mention",
     READER: "you u a everyone anyone",
-    POSSESSIVE: "my our your his her their its the every all special",
+    POSSESSIVE: "to my our your his her their its the every all special",
     STATEMENT: "is are was were am been has have had i we it it's they all everything very thank thanks keep",
-    COMMAND: "improve fix reduce increase add stop",
+    COMMAND: "improve fix reduce increase",
 }
 _ROLES: dict[str, int] = {"\n": STOP}
 for _role, _words in _CLASSES.items():

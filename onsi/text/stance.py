@@ -26,12 +26,14 @@ class Cues:
 
 def negations(clauses: Clauses) -> Cues:
     """Negators that deny something. "Not only", "couldn't be better" and "can't thank them enough" do not."""
-    at = clauses.having(g.NEGATOR)
+    split = clauses.having(g.SPLIT_NOT)
+    at = np.sort(np.concatenate([clauses.having(g.NEGATOR), split[clauses.has(split, -1, g.APOSTROPHE)]]))
     part_ends = _part_ends(clauses, at)
     unable = clauses.has(at, 0, g.ABLE) | clauses.has(at, -1, g.ABLE)
+    unable |= clauses.has(at, 0, g.SPLIT_NOT) & clauses.has(at, -2, g.ABLE)
     enough = clauses.having(g.ENOUGH)
     enough = enough[(enough + 1 == _part_ends(clauses, enough)) | clauses.has(enough, 1, g.TRIM | g.FOR)]
-    utmost = _between(clauses.having(g.COMPARATIVE), at, np.minimum(part_ends, at + 7))
+    utmost = _between(clauses.having(g.COMPARATIVE | g.SURPASS), at, np.minimum(part_ends, at + 7))
     utmost |= _between(enough, at, clauses.bounds[clauses.clause_of[at] + 1])
     alone = (part_ends == at + 1) | clauses.has(at, 1, g.STOP)
     denies = ~(unable & utmost) & ~clauses.has(at, 1, g.ONLY) & ~alone
@@ -41,7 +43,8 @@ def negations(clauses: Clauses) -> Cues:
 def requests(clauses: Clauses, asks: Ints | None) -> Cues:
     """Words that ask for a change: "please", "should", "could be more", "improve ...".
 
-    Under a question that asks for complaints, so does any answer that states nothing: "better communication".
+    So does a comparison that states nothing ("better signs"), and under a question that asks for complaints, any
+    answer that states nothing.
     """
     plain = clauses.having(g.REQUEST)
     advice = clauses.has(plain, 1, g.ADVICE) | clauses.has(plain, -1, g.READER | g.POSSESSIVE)
@@ -49,7 +52,9 @@ def requests(clauses: Clauses, asks: Ints | None) -> Cues:
     modal = clauses.having(g.MODAL)
     reach = np.minimum(_part_ends(clauses, modal), modal + 6)
     changes = _between(clauses.having(g.COMPARATIVE | g.CHANGE), modal, reach)
-    denied = _between(clauses.having(g.NEGATOR), modal - 3, reach, clauses.bounds[clauses.clause_of[modal]])
+    denied = _between(
+        clauses.having(g.NEGATOR | g.SPLIT_NOT), modal - 3, reach, clauses.bounds[clauses.clause_of[modal]]
+    )
     command = clauses.having(g.COMMAND)
     command = command[clauses.bounds[clauses.clause_of[command]] == command]
     at = np.unique(np.concatenate([plain, modal[changes & ~denied], command, _wishes(clauses, asks)]))
@@ -57,11 +62,13 @@ def requests(clauses: Clauses, asks: Ints | None) -> Cues:
 
 
 def _wishes(clauses: Clauses, asks: Ints | None) -> Ints:
-    if asks is None:
-        return clauses.bounds[:0]
-    starts, ends = clauses.bounds[:-1], clauses.bounds[1:]
-    states = _between(clauses.having(g.STATEMENT | g.NEGATOR), starts - 1, ends)
-    return np.asarray(starts[(asks[starts] < 0) & ~states])
+    compares = clauses.having(g.COMPARATIVE)
+    clause = clauses.clause_of[compares]
+    clause = clause[(compares - clauses.bounds[clause] < 3) & ~clauses.has(clauses.bounds[clause], 0, g.CONTRAST)]
+    if asks is not None:
+        clause = np.append(clause, np.flatnonzero(asks[clauses.bounds[:-1]] < 0))
+    starts, ends = clauses.bounds[clause], clauses.bounds[clause + 1]
+    return np.asarray(starts[~_between(clauses.having(g.STATEMENT | g.NEGATOR | g.THAN), starts - 1, ends)])
 
 
 def _part_ends(clauses: Clauses, positions: Ints) -> Ints:

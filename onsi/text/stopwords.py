@@ -14,5 +14,5 @@ STOP_WORDS = frozenset(
     under until up upon ur us very via was we we'd we'll we're we've were what what's whatever when where whereas
     whether which while whilst who who's whom whose why will with within would yet you you'd you'll you're you've your
     yours yourself
-    """.split()  # noqa: SIM905
+    """.split()
 )

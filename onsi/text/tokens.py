@@ -13,6 +13,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
+from onsi.reviews.arrays import arrow, strings
+
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
@@ -94,18 +96,6 @@ class Tokens:
 def owners(bounds: Ints) -> Ints:
     """For consecutive groups with these bounds, the group of each member."""
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
-
-
-def arrow(values: NDArray[Any]) -> pa.Array:
-    """Numbers as an Arrow array. `pa.array` would import pandas, which takes longer than a small job."""
-    kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(np.ascontiguousarray(values))])
-
-
-def strings(texts: Sequence[str]) -> pa.Array:
-    """Strings as an Arrow array, also without pandas. A lone surrogate becomes "?"."""
-    encoded = [text.encode(errors="replace") for text in texts]
-    return _pieces(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
 
 
 def tokenize(texts: Sequence[str] | pa.Array | pa.ChunkedArray) -> Tokens:

@@ -1,0 +1,117 @@
+"""The commands that learn: `build` and `update`, and `sample`, which finds them examples."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from onsi.cfslda.settings import Preprocessing
+from onsi.cli.app import app
+from onsi.cli.options import OntologyFile, Output, ReviewFiles, reads_reviews
+from onsi.cli.output import print_table
+from onsi.ontology.model import DEFAULT_BASE_IRI
+from onsi.reviews.options import ReadOptions
+
+Examples = Annotated[Path | None, typer.Option(metavar="E.csv", help="Labelled reviews: `text` and `features`.")]
+Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
+Encoder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="A copy of the encoder, for use offline.")]
+
+
+def _option(help_text: str, metavar: str | None = "N", *names: str) -> object:
+    return typer.Option(*names, metavar=metavar, help=help_text)
+
+
+@app.command()
+@reads_reviews
+def build(
+    files: ReviewFiles,
+    options: ReadOptions,
+    output: Annotated[
+        Path | None, _option("Where to write; by default ./<stem>.owl.", "X.owl", "--output", "-o")
+    ] = None,
+    features: Annotated[str | None, _option('Names and seed words: "Cost; Staff: nurse, porter".', "NAMES")] = None,
+    k: Annotated[int | None, _option("How many features to find; by default as many as stand out.", "N", "-k")] = None,
+    method: Annotated[str, _option("The engine; classic needs no download.", "cfslda|classic")] = "cfslda",
+    examples: Examples = None,
+    seed: Seed = 0,
+    encoder: Encoder = None,
+    force: Annotated[bool, _option("Overwrite a file that was edited, or is not OnSI's.", None, "--force")] = False,
+    base_iri: Annotated[str, _option("The IRI of the ontology.", "IRI")] = DEFAULT_BASE_IRI,
+    max_words: Annotated[int, _option("Learn from the first N words of a review.")] = Preprocessing.max_words,
+    keep_stop_words: Annotated[bool, _option("Let stop words be terms.", None, "--keep-stop-words")] = False,
+    max_share: Annotated[float, _option("Drop words that more reviews use.", "SHARE")] = Preprocessing.max_share,
+    keep_foreign_words: Annotated[
+        bool, _option("Keep words that are not English.", None, "--keep-foreign-words")
+    ] = False,
+    max_vocabulary: Annotated[int, _option("Consider the N commonest terms.")] = Preprocessing.max_vocabulary,
+    min_author_reviews: Annotated[int, _option("Leave out authors with fewer reviews.")] = 0,
+    author: Annotated[str | None, _option("The column that names a review's author.", "COLUMN")] = None,
+) -> None:
+    """Learn an ontology from reviews, and show its features."""
+    from onsi.cfslda.build import build as learn
+    from onsi.ontology.tables import table_of
+
+    ontology = learn(
+        files,
+        output or Path(),
+        features=features,
+        k=k,
+        method=method,
+        examples=examples,
+        seed=seed,
+        encoder=encoder,
+        force=force,
+        base_iri=base_iri,
+        author=author,
+        preprocessing=Preprocessing(
+            max_words, keep_stop_words, max_share, keep_foreign_words, max_vocabulary, min_author_reviews
+        ),
+        **options,
+    )
+    print_table(*table_of(ontology))
+
+
+@app.command()
+@reads_reviews
+def update(
+    ontology: OntologyFile,
+    files: ReviewFiles,
+    options: ReadOptions,
+    examples: Examples = None,
+    accept: Annotated[list[str] | None, _option("Add this proposed feature. Can be repeated.", "NAME")] = None,
+    dry_run: Annotated[bool, _option("List every change, and save nothing.", None, "--dry-run")] = False,
+    seed: Seed = 0,
+    encoder: Encoder = None,
+) -> None:
+    """Add the terms of new reviews, keeping every correction."""
+    from onsi.cfslda.update import update as learn
+
+    result = learn(
+        ontology, files, examples=examples, accept=accept or (), dry_run=dry_run, seed=seed, encoder=encoder, **options
+    )
+    if result.changes.empty:
+        print("These reviews add nothing.")
+    elif dry_run:
+        print_table(result.changes)
+    else:
+        terms = result.changes.groupby(["feature", "change"], sort=False).term
+        print_table(terms.agg(count="size", some=lambda some: ", ".join(some[:6])).reset_index())
+    if not result.proposals.empty:
+        print_table(result.proposals, title="Proposed features; add one with --accept NAME")
+
+
+@app.command()
+@reads_reviews
+def sample(
+    ontology: OntologyFile,
+    files: ReviewFiles,
+    options: ReadOptions,
+    output: Output = None,
+    count: Annotated[int, _option("How many reviews.", "N", "--count", "-n")] = 200,
+    examples: Annotated[Path | None, _option("Reviews that are already labelled, to pass over.", "E.csv")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Write the reviews most worth labelling, with the current guess filled in."""
+    from onsi.cfslda.sample import sample as choose
+
+    choose(ontology, files, count=count, examples=examples, seed=seed, output=output or "-", **options)
