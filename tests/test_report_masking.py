@@ -23,6 +23,10 @@ from onsi.report.masking import masked
         ("Thanks to Nurse Jane and doctor priya", "Thanks to Nurse [name] and doctor [name]"),
         ("Ms Zoë Åberg and Dr 王 came", "Ms [name] and Dr [name] came"),
         ("thanks to ramesh sir", "thanks to [name] sir"),
+        ("Tarun Sanghamitra ma’am helped", "[name] ma’am helped"),
+        ("Dr Anil kumar dash is kind", "Dr [name] is kind"),
+        ("Sister Mamata, lipika, good people", "Sister [name], [name], good people"),
+        ("thanks to Dr, Sritam", "thanks to Dr, [name]"),
         ("DrSmith was late", "Dr[name] was late"),
     ],
 )

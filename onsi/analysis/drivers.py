@@ -6,6 +6,7 @@ from typing import Unpack
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from onsi.analysis.intervals import Z
 from onsi.analysis.opinions import Opinions
@@ -63,8 +64,10 @@ def find_drivers(opinions: Opinions) -> Drivers:
     result = Drivers(table, int(rated.sum()), no_model=_unusable(ratings[rated]))
     if not result.no_model:
         design = _design(sentiment[rated])
-        result.error, result.baseline_error = _cross_validate(design, ratings[rated])
-        table = table.assign(**_effects(design, ratings[rated]))
+        # On a busy machine, threads make such small products a hundred times slower.
+        with threadpool_limits(1, "blas"):
+            result.error, result.baseline_error = _cross_validate(design, ratings[rated])
+            table = table.assign(**_effects(design, ratings[rated]))
         table["gain"] = table["complaints"] * table["effect"].clip(lower=0) / len(sentiment)
         if result.error >= result.baseline_error:
             result.no_model = "the opinions predict the rating no better than its mean does"

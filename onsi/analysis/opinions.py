@@ -37,7 +37,8 @@ class Opinions:
     def cells_of(self, mentions: pd.DataFrame) -> Ints:
         """Each mention's place in the flattened `sentiment`."""
         reviews = pd.Index(self.reviews["row"]).get_indexer(pd.Index(mentions["row"]))
-        features = pd.Index(self.features).get_indexer(pd.Index(mentions["feature"]))
+        codes, labels = mentions["feature"].factorize()
+        features = np.array([self.features.index(label) for label in labels])[codes]
         return np.asarray(reviews * len(self.features) + features)
 
     def where(self, wanted: Flags | Ints) -> "Opinions":

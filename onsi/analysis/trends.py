@@ -7,6 +7,7 @@ from typing import Unpack
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from onsi.analysis.changes import Change, find_changes
 from onsi.analysis.intervals import summarise
@@ -69,7 +70,8 @@ def find_trends(opinions: Opinions, period: str | None = None, *, by_provider: b
         raise OnsiError(f"The reviews fall in over {MAX_PERIODS:,} {period}s; choose a longer --period or use --since.")
     calendar = _calendar(pd.PeriodIndex(periods), dates, period)
     table = summarise(opinions, opinions.reviews[by].assign(number=numbers)).join(calendar, on="number")
-    changes = _changes(opinions, numbers, by)
+    with threadpool_limits(1, "blas"):
+        changes = _changes(opinions, numbers, by)
     table["change"] = _flags(table, changes, by)
     table = table.sort_values([*by, "feature", "number"], ignore_index=True)
     leading = [*by, "feature", *calendar]

@@ -24,7 +24,8 @@ def ranking_verdict(ranking: Ranking) -> list[str]:
     rivals = table["provider"][(table["group"] == 1) & (table["rank"] > 1)]
     lines = [f"{names(first)} ranks first" if len(first) == 1 else f"First place is a tie between {names(first)}"]
     if len(rivals):
-        lines[0] += f", but these reviews cannot tell {'it' if len(first) == 1 else 'them'} apart from {names(rivals)}"
+        those = names(rivals) if len(rivals) <= 3 else f"{len(rivals):,} others"
+        lines[0] += f", but these reviews cannot tell {'it' if len(first) == 1 else 'them'} apart from {those}"
     elif len(first) == 1:
         lines[0] += ", clearly ahead of every other provider"
     if len(others) and others["same"].all():

@@ -16,17 +16,17 @@ _ROW = 27
 _MOST_PROVIDERS = 10
 
 
-def trend_chart(rows: pd.DataFrame, changes: pd.DataFrame, description: str) -> Markup:
+def trend_chart(rows: pd.DataFrame, changes: pd.DataFrame, scale: list[float], description: str) -> Markup:
     """One feature's `rows` of the trends table, with a `name` for each period and NaN where a figure is held back."""
     with drawing.house_style():
-        figure = Figure((330 / 72, 220 / 72))
-        upper, lower = (figure.add_axes((0.125, bottom, 0.85, 0.33)) for bottom in (0.58, 0.1))
+        figure = Figure((330 / 72, 230 / 72))
+        upper, lower = (figure.add_axes((0.13, y, 0.86, high)) for y, high in ((0.52, 0.4), (0.09, 0.3)))
         days = (rows["start"] - rows["start"].min()).dt.days.to_numpy()
         _series(upper, days, rows, changes, "sentiment", "Sentiment")
-        upper.set(ylim=(-1.05, 1.05), xticks=[])
-        upper.set_yticks([-1, 0, 1], ["−1", "0", "+1"])
+        upper.set(ylim=(scale[0] - 0.05, scale[-1] + 0.05), xticks=[])
+        upper.set_yticks(scale, [f"{mark:+g}".replace("-", "−") if mark else "0" for mark in scale])
         _series(lower, days, rows, changes, "share", "Share of reviews")
-        lower.set_ylim(0, max(0.04, rows["share_high"].max() * 1.05))
+        lower.set_ylim(0, np.clip(rows["share_high"].max() * 1.2, 0.04, 1.02))
         lower.yaxis.set(major_locator=MaxNLocator(3, steps=[1, 2, 5, 10]), major_formatter=PercentFormatter(1, 0))
         lower.set_xticks(days[[0, -1]], rows["name"].iloc[[0, -1]])
         for text, side in zip(lower.get_xticklabels(), ("left", "right"), strict=True):
@@ -60,26 +60,26 @@ def hierarchy(weights: pd.Series, providers: list[str], most_features: int) -> M
     shown = [(drawing.label(str(name), 26), weight) for name, weight in weights.iloc[:most_features].items()]
     if len(weights) > most_features:
         shown.append((f"{len(weights) - most_features} more features", weights.iloc[most_features:].sum()))
-    names = [drawing.label(name, 32) for name in providers[:_MOST_PROVIDERS]]
+    names = [drawing.label(name, 30) for name in providers[:_MOST_PROVIDERS]]
     if len(providers) > _MOST_PROVIDERS:
         names.append(f"and {len(providers) - _MOST_PROVIDERS:,} more")
     height = max(len(shown), len(names), 3) * _ROW + 30
     feature_ys, provider_ys = (24 + (np.arange(n) + 0.5) * (height - 28) / n for n in (len(shown), len(names)))
     with drawing.house_style():
         figure, axes = drawing.canvas(860, height)
-        for x, heading in ((1, "Goal"), (220, "Features and weights"), (610, "Providers, best first")):
+        for x, heading in ((1, "Goal"), (170, "Features and weights"), (580, "Providers, best first")):
             axes.text(x, 13, heading, size=12, color=GREY)
         middle = float(feature_ys.mean())
         widths = [0.6 + 10 * weight for _, weight in shown]
-        axes.add_collection(LineCollection([[(130, middle), (220, y)] for y in feature_ys], color=BLUE, lw=widths))
-        fan = [[(470, y), (610, other)] for y in feature_ys for other in provider_ys]
-        axes.add_collection(LineCollection(fan, color=RULE, lw=0.6))
-        _box(axes, 1, 130, middle, "Best provider", NAVY, "white")
+        axes.add_collection(LineCollection([[(105, middle), (170, y)] for y in feature_ys], color=BLUE, lw=widths))
+        fan = [[(420, y), (580, other)] for y in feature_ys for other in provider_ys]
+        axes.add_collection(LineCollection(fan, color=RULE, lw=0.6 if len(fan) < 100 else 0.3))
+        _box(axes, 1, 105, middle, "Best provider", NAVY, "white")
         for y, (name, weight) in zip(feature_ys, shown, strict=True):
-            _box(axes, 220, 470, y, name, PALE_BLUE, INK)
-            axes.text(462, y, f"{weight:.0%}", size=12.5, weight="bold", ha="right", va="center_baseline")
+            _box(axes, 170, 420, y, name, PALE_BLUE, INK)
+            axes.text(412, y, f"{weight:.0%}", size=12.5, weight="bold", ha="right", va="center_baseline")
         for y, name in zip(provider_ys, names, strict=True):
-            _box(axes, 610, 859, y, name, "#f1f3f6", INK)
+            _box(axes, 580, 859, y, name, "#f1f3f6", INK)
         return drawing.inline_svg(figure, "Decision hierarchy: " + ", ".join(f"{n} {w:.0%}" for n, w in shown))
 
 

@@ -6,7 +6,7 @@ from onsi.text.tokens import Floats, Ints
 
 _STEPS = 300
 _REST_LENGTH = 45.0
-_REPULSION = 45.0
+_REPULSION = 40.0
 # A stronger pull along y makes the picture wider than high.
 _GRAVITY = np.array([0.03, 0.055])
 
@@ -26,7 +26,7 @@ def spring_layout(sizes: Floats, edges: Ints, stiffness: Floats, homes: Ints) ->
         apart = places[:, None] - places
         distance = np.hypot(*apart.T).clip(1)
         strength = repulsion / distance**2 - springs * (1 - _REST_LENGTH / distance)
-        force = np.einsum("ij,ijk->ik", strength, apart) - _GRAVITY * places
+        force = np.einsum("ij,ijk->ik", strength, apart) - _GRAVITY * charge[:, None] * places
         limit = 8 * (1 - step / _STEPS) + 0.2
         places += force.clip(-limit, limit)
         if step > _STEPS / 3:

@@ -1,6 +1,7 @@
 """Hide e-mail addresses, phone numbers and titled names in a quote."""
 
 import re
+from collections.abc import Iterator
 
 from onsi.text.lemmas import is_english
 from onsi.text.lexicon import part_of_speech
@@ -14,9 +15,9 @@ _NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\1\d{4}|(19|20)\d\d ?[
 _TITLES = "dr|drs|mr|mrs|ms|mx|prof|smt|shri"
 _ROLES = "doctor|doc|nurse|sister|matron|midwife|miss|mister|madam|sir|dame|professor|officer|captain|chef|rev|sr"
 _TITLED = re.compile(rf"\b(?:((?i:{_TITLES}))(?:\b[ .:-]*|(?=[A-Z][a-z]))|(?i:{_ROLES})\b ?)")
-_AND = re.compile(r" (?:and|&) ")
 _WORD = re.compile(r"([^\W\d_]+(?:['’-][^\W\d_]+)*)([ .]*)")
-_BEFORE_TITLE = re.compile(r"\b([^\W\d_]+)(?= (?:sir|madam|ma'?am|mam)\b)", re.IGNORECASE)
+_NEXT_IN_LIST = re.compile(r"(?: ?[,&][ .]*| and )(?=([^\W\d_]+))")
+_BEFORE_TITLE = re.compile(r"\b(?:[^\W\d_]+ ){1,3}(?=(?:sir|madam|ma['’]?a?m)\b)", re.IGNORECASE)
 _PARTICLES = frozenset(["van", "von", "der", "den", "de", "la", "le", "da", "di", "du", "al", "el", "bin", "st"])
 _LONGEST_NAME = 5
 
@@ -26,23 +27,40 @@ def masked(text: str) -> str:
     text = _DIGITS.sub(lambda digits: digits[0] if _NO_PHONE.fullmatch(digits[0]) else "[phone]", text)
     pieces, done = [], 0
     for title in _TITLED.finditer(text):
-        start, expected = title.end(), bool(title[1])
-        while start > done and (end := _name_end(text, start, expected)) > start:
+        for start, end in _names(text, title) if title.start() >= done else ():
             pieces += [text[done:start], "[name]"]
-            # One title can serve two names.
-            done, start, expected = end, joint.end() if (joint := _AND.match(text, end)) else 0, False
-    text = "".join(pieces) + text[done:]
-    return _BEFORE_TITLE.sub(lambda word: "[name]" if may_be_name(word[1].lower()) else word[0], text)
+            done = end
+    return _BEFORE_TITLE.sub(_last_words_masked, "".join(pieces) + text[done:])
+
+
+def may_be_name(word: str) -> bool:
+    """Whether a lower-case word is a proper noun or in no dictionary."""
+    tag = part_of_speech(word)
+    return word not in STOP_WORDS and (tag.startswith("NNP") or not tag or (tag == "NN" and not is_english(word)))
+
+
+def _names(text: str, title: re.Match[str]) -> Iterator[tuple[int, int]]:
+    """One title can serve a list of names."""
+    start = title.end()
+    end = _name_end(text, start, expected=bool(title[1]))
+    while end > start or (title[1] and start == title.end()):
+        if end > start:
+            yield start, end
+        if not (joint := _NEXT_IN_LIST.match(text, end)) or not may_be_name(joint[1].lower()):
+            return
+        start, end = joint.end(), _name_end(text, joint.end(), expected=False)
 
 
 def _name_end(text: str, start: int, expected: bool) -> int:
     """Where the name that begins at `start` ends; `start` itself if there is none."""
     end = position = start
-    for _ in range(_LONGEST_NAME):
+    for count in range(_LONGEST_NAME):
         if not (word := _WORD.match(text, position)) or _TITLED.fullmatch(word[1]):
             break
         is_initial = len(word[1]) == 1 and ("." in word[2] or word[1] not in "aIi")
-        if not (is_initial or word[1] in _PARTICLES or _is_name(word[1], expected)):
+        # Many a surname is also a noun, and typed without its capital.
+        is_surname = count > 0 and word[1].lower() not in STOP_WORDS and part_of_speech(word[1].lower()) in ("NN", "FW")
+        if not (is_initial or is_surname or word[1] in _PARTICLES or _is_name(word[1], expected)):
             break
         end, position, expected = word.end(1), word.end(), expected and is_initial
     return end
@@ -58,6 +76,9 @@ def _is_name(word: str, expected: bool) -> bool:
     return expected and not part_of_speech(lower).startswith(("VBD", "VBN", "VBZ", "VBG", "RB"))
 
 
-def may_be_name(word: str) -> bool:
-    tag = part_of_speech(word)
-    return word not in STOP_WORDS and (tag.startswith("NNP") or not tag or (tag == "NN" and not is_english(word)))
+def _last_words_masked(before_title: re.Match[str]) -> str:
+    words = before_title[0].split()
+    kept = len(words)
+    while kept and may_be_name(words[kept - 1].lower()):
+        kept -= 1
+    return " ".join([*words[:kept], *["[name]"] * (kept < len(words)), ""])

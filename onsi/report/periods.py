@@ -7,45 +7,49 @@ from onsi.analysis.trends import Trends, periods_of
 from onsi.analysis.verdicts import shortened
 from onsi.report.charts import trend_chart
 from onsi.report.context import SMALLEST_CELL, Context, View, records
+from onsi.text.tokens import Ints
 
 _MOST_PERIODS, _MOST_CHANGES = 36, 6
+_FIGURES = [measure + end for measure in ("share", "sentiment") for end in ("", "_low", "_high")]
 _NAMES = {"day": "%d %b %Y", "week": "%d %b %Y", "month": "%b %Y", "quarter": "Q%q %Y", "year": "%Y"}
 
 
 def trends_view(context: Context, trends: Trends) -> View | None:
-    """None unless two periods have enough reviews to be shown."""
-    table = trends.table.assign(span=periods_of(trends.table["start"], trends.period))
-    table["name"] = periods_of(table["start"], trends.period).dt.strftime(_NAMES[trends.period])
-    starts = table.loc[table["reviews"] >= SMALLEST_CELL, "start"].drop_duplicates().nlargest(_MOST_PERIODS)
-    if len(starts) < 2 or not context.features:
+    """None unless some feature has enough reviews in two periods."""
+    spans = periods_of(trends.table["start"], trends.period)
+    table = trends.table.assign(span=spans, name=spans.dt.strftime(_NAMES[trends.period]))
+    table.loc[table["n"] < SMALLEST_CELL, _FIGURES] = np.nan
+    drawn = table[table["feature"].isin(context.drawn_features)]
+    shown = drawn[drawn["start"].isin(drawn.dropna(subset="share")["start"].drop_duplicates().nlargest(_MOST_PERIODS))]
+    points = shown.groupby("feature")["share"].count()
+    charted = [feature for feature in context.drawn_features if points.get(feature, 0) >= 2]
+    if not charted:
         return None
-    spans = periods_of(context.opinions.reviews["date"], trends.period)
-    calendar = table.drop_duplicates("period").set_index("period")
-    changes = records(trends.changes[(trends.changes["n"] >= SMALLEST_CELL)][:_MOST_CHANGES])
-    for change in changes:
-        first, last = records(calendar.loc[[change["first"], change["last"]]])
-        change["when"] = _when(first["name"], last["name"], change["lasting"], trends.period)
-        inside = np.flatnonzero(spans.between(first["span"], last["span"]))
-        change["quotes"] = context.cite_among(inside, change["when"], change["feature"])
-    shown = table[table["start"].isin(starts)]
-    reviews = {span: np.flatnonzero(spans == span) for span in shown["span"].unique()}
-    cards = []
-    for feature in context.drawn_features:
-        rows = shown[shown["feature"] == feature]
-        numbers = records(rows)
-        for row in numbers:
-            enough = row["n"] >= SMALLEST_CELL
-            row["quotes"] = context.cite_among(reviews[row["span"]], row["name"], feature) if enough else None
-        if (rows["n"] >= SMALLEST_CELL).sum() >= 2:
-            chart = _chart(rows, trends.changes[trends.changes["feature"] == feature], feature)
-            cards.append({"feature": feature, "n": rows["n"].sum(), "chart": chart, "rows": numbers})
+    review_spans = periods_of(context.opinions.reviews["date"], trends.period)
+    reviews = {span: np.flatnonzero(review_spans == span) for span in shown["span"].unique()}
+    changes = _changes(context, trends, table, review_spans)
     return {
         "period": trends.period,
-        "cards": cards,
-        "thin": len(context.drawn_features) - len(cards),
+        "cards": [_card(context, trends, shown, feature, reviews) for feature in charted],
+        "thin": len(context.drawn_features) - len(charted),
         "changes": changes,
         "more_changes": len(trends.changes) - len(changes),
     }
+
+
+def _changes(context: Context, trends: Trends, table: pd.DataFrame, review_spans: pd.Series) -> list[View]:
+    """Changes of sentiment come first: every share rises when reviews merely grow longer."""
+    calendar = table.drop_duplicates("period").set_index("period")
+    changes: list[View] = []
+    for change in records(trends.changes.sort_values("measure", kind="stable")):
+        mentions = change["n"] * (change["value"] if change["measure"] == "share" else 1)
+        if len(changes) < _MOST_CHANGES and not 0 < round(mentions) < SMALLEST_CELL:
+            first, last = records(calendar.loc[[change["first"], change["last"]]])
+            when = _when(first["name"], last["name"], change["lasting"], trends.period)
+            inside = np.flatnonzero(review_spans.between(first["span"], last["span"]))
+            quotes = context.cite_among(inside, when, change["feature"]) if mentions else None
+            changes.append(change | {"when": when, "quotes": quotes})
+    return changes
 
 
 def _when(first: str, last: str, lasting: bool, period: str) -> str:
@@ -56,8 +60,15 @@ def _when(first: str, last: str, lasting: bool, period: str) -> str:
     return f"{'on' if period == 'day' else 'in'} {first}" if first == last else f"from {first} to {last}"
 
 
-def _chart(rows: pd.DataFrame, changes: pd.DataFrame, feature: str) -> str:
-    figures = [measure + end for measure in ("share", "sentiment") for end in ("", "_low", "_high")]
-    rows = rows.copy()
-    rows.loc[rows["n"] < SMALLEST_CELL, figures] = np.nan
-    return trend_chart(rows, changes, f"{shortened(feature)} over time; the numbers follow in a table")
+def _card(context: Context, trends: Trends, table: pd.DataFrame, feature: str, reviews: dict[pd.Period, Ints]) -> View:
+    rows = table[table["feature"] == feature]
+    numbers = records(rows)
+    for row in numbers:
+        enough = row["n"] >= SMALLEST_CELL
+        row["quotes"] = context.cite_among(reviews[row["span"]], row["name"], feature) if enough else None
+    # All the charts share one scale, in halves, which takes in 0.
+    lowest, highest = min(table["sentiment"].min(), 0), max(table["sentiment"].max(), 0.5)
+    scale = (np.arange(np.floor(2 * lowest), np.ceil(2 * highest) + 1) / 2).tolist()
+    changes = trends.changes[trends.changes["feature"] == feature]
+    chart = trend_chart(rows, changes, scale, f"{shortened(feature)} over time; the numbers follow in a table")
+    return {"feature": feature, "n": rows["n"].sum(), "chart": chart, "rows": numbers}

@@ -21,15 +21,10 @@ def providers_view(context: Context, ranking: Ranking, rule: Rule) -> View:
     ranked = table[table["rank"].notna()]
     room = min(_MOST_ROWS, _MOST_CELLS // max(len(features), 1))
     listed = ranked if len(ranked) <= room else pd.concat([ranked[: room - room // 5], ranked[-(room // 5) :]])
-    scores = ranking.scores.loc[(ranking.scores["n"] >= SMALLEST_CELL) & ranking.scores["rank"].notna()]
-    # Ranks are among the cells that are shown, so that no column has an invisible winner.
-    by_feature = scores.groupby("feature")["score"]
-    scores = scores.assign(
-        rank=by_feature.rank(ascending=False, method="min").astype(int),
-        among=by_feature.transform("size"),
-        shade=np.digitize(scores["score"], _SHADES),
-    )
-    cells = {(cell["provider"], cell["feature"]): cell for cell in records(scores)}
+    scores = ranking.scores.dropna(subset="rank")
+    among = scores.groupby("feature")["rank"].transform("size")
+    scores = scores.assign(among=among, shade=np.digitize(scores["score"], _SHADES))
+    cells = {(cell["provider"], cell["feature"]): cell for cell in records(scores) if cell["n"] >= SMALLEST_CELL}
     reviews = context.opinions.reviews.groupby("provider", observed=True).indices
     rows = records(listed)
     for place, row in enumerate(rows):
@@ -43,6 +38,7 @@ def providers_view(context: Context, ranking: Ranking, rule: Rule) -> View:
     return {
         "rows": rows,
         "features": features,
+        "among": scores["feature"].value_counts().reindex(features, fill_value=0).tolist(),
         "ranked": len(ranked),
         "folded": sum(row["folded"] for row in rows),
         "unranked": len(unranked),

@@ -1,6 +1,8 @@
 """Choose the quotes behind the report's numbers, and fit them into the room that the page has."""
 
-from collections import defaultdict
+import math
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,9 +16,11 @@ from onsi.index.matcher import Matcher
 from onsi.ontology.model import Ontology
 from onsi.report.masking import masked
 from onsi.reviews.wording import printable
+from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Floats, Ints, tokenize
 
 _MAIN_QUOTES, _DETAIL_QUOTES = 8, 3
+_SHORTLIST = 150
 _LONGEST = 400
 _BATCH = 2000
 
@@ -95,13 +99,26 @@ class QuoteBook:
         turns = []
         for side in (-1, 0, 1):
             of_side = sides == side
-            chosen = cells[of_side & is_first][:most].tolist()
+            fittest = cells[of_side & is_first]
+            chosen = (fittest if is_detail else self._typical_first(fittest[:_SHORTLIST]))[:most].tolist()
             turns += [((turn + 0.5) / np.count_nonzero(of_side), cell) for turn, cell in enumerate(chosen)]
         return [cell for _, cell in sorted(turns)[:most]]
 
+    def _typical_first(self, cells: Ints) -> Ints:
+        """Words that other reviewers use too mark a quote that is well spelled, rightly tagged and no one-off."""
+        words = [set(re.findall(r"[\w']+", text.lower())) - STOP_WORDS for text in self._texts_of(cells)]
+        users = Counter(word for of_quote in words for word in of_quote)
+        typical = [
+            sum(math.log(users[word]) for word in sorted(of_quote)) / max(len(of_quote), 5) for of_quote in words
+        ]
+        return cells[np.argsort(np.linspace(0, 1, len(cells)) - typical, kind="stable")]
+
+    def _texts_of(self, cells: Ints | list[int]) -> list[str]:
+        return [_clipped(text) for text in self._texts.iloc[self._mentions[self._places[cells]]]]
+
     def _quotes(self, cells: list[int]) -> list[Quote]:
         reviews, features = np.divmod(cells, len(self._opinions.features))
-        texts = [masked(_clipped(text)) for text in self._texts.iloc[self._mentions[self._places[cells]]]]
+        texts = [masked(text) for text in self._texts_of(cells)]
         edges: dict[tuple[int, str], list[int]] = defaultdict(list)
         for span in self._matcher.match(tokenize(texts)).term_spans().to_pylist():
             edges[span["text_index"], span["feature"]] += [span["start"], span["end"]]
@@ -121,11 +138,11 @@ def _fitness(mentions: pd.DataFrame, opinions: Opinions, cells: Ints) -> Floats:
     agrees = np.sign(sentiment) == np.sign(opinions.sentiment.flat[cells])
     sureness = mentions["score"].groupby(mentions["feature"], observed=True).rank(pct=True).to_numpy()
     subjects = mentions.groupby(["row", "start"])["row"].transform("size").to_numpy()
-    fitness: Floats = 10 * agrees + sureness + np.abs(sentiment) - np.log(length / 75) ** 2 - np.log(subjects)
-    if opinions.has("rating"):
-        rating = opinions.reviews["rating"].rank(pct=True).fillna(0.5).to_numpy()[cells // len(opinions.features)]
-        fitness += np.sign(sentiment) * (rating - 0.5)
-    return fitness
+    fitness = 10 * agrees + sureness + np.abs(sentiment) - np.log(length / 75) ** 2 - np.log(subjects)
+    # A complaint in a glowing review is the likeliest to be a misreading.
+    moods = opinions.reviews.filter(["rating"]).assign(mood=np.nansum(opinions.sentiment, axis=1))
+    mood = moods.rank(pct=True).mean(axis=1).to_numpy()[cells // len(opinions.features)]
+    return np.asarray(fitness + 2 * np.sign(sentiment) * (mood - 0.5))
 
 
 def _clipped(text: str) -> str:

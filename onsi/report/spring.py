@@ -18,7 +18,7 @@ from onsi.report import drawing
 from onsi.report.layout import spring_layout
 
 MAX_FEATURES = 100
-_TERMS_IN_ALL, _TERMS_EACH, _SHARED_TERMS = 110, 12, 14
+_TERMS_IN_ALL, _TERMS_EACH, _SHARED_TERMS = 110, 12, 10
 _MARGIN = 12
 # Font size and weight, then the colours of the text, the box and its edge.
 _LOOKS = {
@@ -68,9 +68,8 @@ def spring_view(features: list[Feature]) -> Markup:
 
 
 def strongest_terms(feature: Feature) -> list[str]:
-    terms = sorted(
-        feature.terms, key=lambda term: (term.label != feature.top_term, -term.weight, -(term.lda_score or 0))
-    )
+    """Common and telling ones first. A term that someone typed in has no LDA score, and counts as common."""
+    terms = sorted(feature.terms, key=lambda term: -term.weight * (0.05 if term.lda_score is None else term.lda_score))
     return [term.label for term in terms if term.weight > 0]
 
 
