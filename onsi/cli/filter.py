@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from onsi.cli.app import app
+from onsi.cli.learn import Encoder, Examples, Seed
 from onsi.cli.options import Output, ReviewFiles, reads_reviews
 from onsi.requirements.defaults import EMBEDDING_SHARE, SOCIAL_REQUIREMENTS, THRESHOLD
 from onsi.reviews.options import ReadOptions
 
 _REQUIREMENTS = f'Such as "privacy; safety: scam, abuse". By default: {", ".join(SOCIAL_REQUIREMENTS)}.'
-_EXAMPLES = "Labelled rows to learn from, with the columns text and features."
 _LAMBDA = "The embedding's share of relatedness: 0 is WordNet alone, 1 the embedding alone."
 _THRESHOLD = "How related a term or clause must be. Lower finds more."
 
@@ -22,15 +22,15 @@ def filter_reviews(
     files: ReviewFiles,
     options: ReadOptions,
     requirements: Annotated[str | None, typer.Option(metavar="LIST", help=_REQUIREMENTS)] = None,
-    examples: Annotated[Path | None, typer.Option(metavar="FILE", help=_EXAMPLES)] = None,
+    examples: Examples = None,
     all_rows: Annotated[bool, typer.Option("--all", help="A line for every row and requirement, met or not.")] = False,
     output: Output = None,
     save: Annotated[Path | None, typer.Option(metavar="X.owl", help="Store the requirements as an ontology.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Let --save replace an edited or foreign file.")] = False,
     embedding_share: Annotated[float, typer.Option("--lambda", metavar="SHARE", help=_LAMBDA)] = EMBEDDING_SHARE,
     threshold: Annotated[float, typer.Option(metavar="NUMBER", help=_THRESHOLD)] = THRESHOLD,
-    seed: Annotated[int, typer.Option(metavar="N", help="Picks the sample to learn from.")] = 0,
-    encoder: Annotated[Path | None, typer.Option(metavar="FOLDER", help="A local copy of the encoder.")] = None,
+    seed: Seed = 0,
+    encoder: Encoder = None,
 ) -> None:
     """Find the reviews about privacy, safety or other requirements."""
     from onsi.requirements import filtering

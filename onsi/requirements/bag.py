@@ -42,7 +42,7 @@ class BagOfRequirements(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, texts: Iterable[str], y: object = None) -> Self:
         """`y` belongs to a pipeline's later steps. Labels for the requirements go in `examples`."""
-        request = Request.of(self.requirements, self.examples, self.embedding_share, self.threshold)
+        request = Request(self.requirements, self.examples, self.embedding_share, self.threshold, self.seed)
         self.model_ = learn(learning_sample(_as_arrow(texts), self.seed), request, load_encoder(self.encoder))
         return self
 

@@ -3,26 +3,23 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.preprocessing import MultiLabelBinarizer
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.names import sound_like_names
 from onsi.cfslda.vocabulary import incidence, is_content
 from onsi.requirements.relatedness import Meaning
-from onsi.requirements.request import Examples
+from onsi.requirements.request import Request
 from onsi.text.encoder import Encoder
 from onsi.text.lemmas import is_english, term_form
 from onsi.text.lexicon import part_of_speech
 from onsi.text.phrasebook import keys_of
 from onsi.text.stopwords import STOP_WORDS
-from onsi.text.tokens import tokenize
+from onsi.text.tokens import Flags, tokenize
 
 RARE_WORDS, TELLING_PAIRS = 4000, 400
 
 
-def candidate_terms(
-    corpus: Corpus, meanings: Sequence[Meaning], examples: Examples, encoder: Encoder, threshold: float
-) -> list[str]:
+def candidate_terms(corpus: Corpus, meanings: Sequence[Meaning], request: Request, encoder: Encoder) -> list[str]:
     """Seed words, the sample's vocabulary, and related words that the sample has only once or not at all."""
     vocabulary = corpus.vocabulary
     doubtful = [term for term, maybe in zip(vocabulary.terms, vocabulary.maybe_names, strict=True) if maybe]
@@ -30,11 +27,11 @@ def candidate_terms(
     usable = [term for term in vocabulary.terms if term not in names]
     rare = _rare_words(corpus)
     vectors = encoder.encode(rare)
-    is_related = np.max([meaning.relatedness(rare, vectors) for meaning in meanings], axis=0) > threshold
+    is_related = np.max([meaning.relatedness(rare, vectors) for meaning in meanings], axis=0) > request.threshold
     proposed = [
         *(word for meaning in meanings for word in meaning.words),
         *usable,
-        *_telling_pairs(examples, set(usable)),
+        *_telling_pairs(request.examples.texts, request.truth, set(usable)),
         *np.array(rare, object)[is_related],
         *(word for meaning in meanings for word in meaning.wordnet_neighbours() if word.isalpha()),
     ]
@@ -52,9 +49,9 @@ def _rare_words(corpus: Corpus) -> list[str]:
     return [form for form in plain if part_of_speech(form) not in ("", "NNP", "NNPS")][:RARE_WORDS]
 
 
-def _telling_pairs(examples: Examples, vocabulary: set[str]) -> list[str]:
+def _telling_pairs(examples: Sequence[str], truth: Flags, vocabulary: set[str]) -> list[str]:
     """Adjacent words that go with a label or against it, such as "my data". One of the two may be a stop word."""
-    tokens = tokenize([text for text, _ in examples])
+    tokens = tokenize(examples)
     worth = tokens.lookup(lambda word: 2 * (term_form(word) in vocabulary) or word in STOP_WORDS, int)
     starts = np.flatnonzero((worth[:-1] + worth[1:] >= 3) & (tokens.text_of[:-1] == tokens.text_of[1:]))
     if not len(starts):
@@ -63,8 +60,7 @@ def _telling_pairs(examples: Examples, vocabulary: set[str]) -> list[str]:
         np.column_stack([tokens.ids[starts], tokens.ids[starts + 1]]), axis=0, return_inverse=True
     )
     uses = incidence(tokens.text_of[starts], columns, (len(examples), len(pairs))) > 0
-    labels = MultiLabelBinarizer().fit_transform([labels for _, labels in examples])
     users = uses.sum(axis=0)
-    surprise = ((uses.T @ (labels - labels.mean(axis=0))) ** 2).sum(axis=1) / users * (users >= 3)
+    surprise = ((uses.T @ (truth - truth.mean(axis=0))) ** 2).sum(axis=1) / users * (users >= 3)
     best = np.argsort(-surprise, kind="stable")[: min(TELLING_PAIRS, np.count_nonzero(surprise))]
     return [f"{tokens.words[first]} {tokens.words[second]}" for first, second in pairs[best]]

@@ -1,7 +1,6 @@
 """`onsi filter`: learn the requirements from a sample, then look every review up."""
 
 import logging
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from onsi.cfslda.opinions import first_opinions
 from onsi.cfslda.seeds import Features
 from onsi.errors import OnsiError
 from onsi.files import PathLike, check_output
@@ -30,6 +30,7 @@ from onsi.reviews.reading import open_reviews
 from onsi.reviews.writing import check_table_output, write_table
 from onsi.text.clauses import split_clauses
 from onsi.text.encoder import load_encoder
+from onsi.text.lemmas import term_form
 from onsi.text.tokens import Flags, Floats, Ints, tokenize
 
 log = logging.getLogger(__name__)
@@ -66,11 +67,9 @@ def filter_reviews(
     The frame has the counts in `attrs["summary"]`. With `output`, the lines go to that file ("-" is standard output)
     and only the counts are returned.
     """
-    request = Request.of(requirements, examples, embedding_share, threshold)
+    request = Request(requirements, examples, embedding_share, threshold, seed)
     reviews = open_reviews(source, **options)
-    _check_outputs(
-        output, save, force, [*reviews.paths, *([examples] if isinstance(examples, str | os.PathLike) else [])]
-    )
+    _check_outputs(output, save, force, [*reviews.paths, *request.examples.paths])
     table = reviews.table()
     sample = learning_sample(table["text"], seed)
     log.info("Learning from %s distinct reviews.", f"{len(sample):,}")
@@ -79,8 +78,7 @@ def filter_reviews(
     kinds = _with_floods(found)
     summary = Summary.of(kinds, model.names, np.vstack([batch.relevant for batch in found]))
     if save is not None:
-        settings = {"method": "bag-of-requirements", "lambda": embedding_share, "relatedness": threshold, "seed": seed}
-        save_built(Ontology(model.features(), settings=settings), save, force=force)
+        save_built(_as_ontology(model, sample, request, seed), save, force=force)
     lines = _lines(table, found, kinds == Kind.INFORMATIVE, model.names, all_rows)
     if output is None:
         frame: pd.DataFrame = pa.concat_tables(lines).to_pandas()
@@ -98,6 +96,13 @@ def _check_outputs(output: PathLike | None, save: PathLike | None, force: bool, 
         check_replaceable(save, force)
         if output is not None and Path(output).resolve() == Path(save).resolve():
             raise OnsiError("--save and --output name the same file; give each its own.")
+
+
+def _as_ontology(model: Model, sample: list[str], request: Request, seed: int) -> Ontology:
+    ontology = Ontology(model.features(), first_opinions(sorted(set(map(term_form, tokenize(sample).words)))))
+    ontology.settings = {"method": "bag-of-requirements", "seed": seed, "reviews": len(sample)}
+    ontology.settings |= {"lambda": request.embedding_share, "relatedness": request.threshold}
+    return ontology
 
 
 def _look_up(texts: pa.ChunkedArray, model: Model, reader: KindReader) -> _Batch:

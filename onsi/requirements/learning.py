@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from onsi.cfslda.corpus import Corpus, term_counts
 from onsi.cfslda.seeds import named_words
@@ -15,12 +16,13 @@ from onsi.requirements.neighbours import Neighbours
 from onsi.requirements.relatedness import Meaning
 from onsi.requirements.request import Request
 from onsi.text.encoder import Encoder
-from onsi.text.tokens import Flags, Floats
+from onsi.text.tokens import Flags, Floats, Ints
 
 CLAUSES_EACH, CLAUSES_IN_ALL = 4000, 8000
 MOST_TERMS, MOST_TERMS_TAUGHT = 100, 400
+# A review is a confident case if its chance is within this of 0 or 1.
 SURE = 0.3
-# With fewer examples than this for or against a requirement, the confident reviews vote beside them.
+# With fewer examples than this for or against a requirement, the confident cases vote beside them.
 ENOUGH_EXAMPLES = 30
 
 
@@ -33,29 +35,41 @@ class _Lesson:
     voters: Flags
     relevant: Flags
 
+    @classmethod
+    def unlabelled(
+        cls, relatedness: Floats, threshold: float, bag: sparse.csr_array, judged: Ints, chances: Floats
+    ) -> "_Lesson":
+        weights = corrected(first_weights(relatedness, threshold), relatedness, bag[judged], chances, MOST_TERMS)
+        voters, relevant = np.zeros((2, bag.shape[0]), bool)
+        voters[judged], relevant[judged] = np.minimum(chances, 1 - chances) < SURE, chances > 0.5
+        return cls(weights, relatedness, voters, relevant)
+
+    def teach(self, bag: sparse.csr_array, truth: Flags) -> None:
+        """The examples are the first rows of `bag`."""
+        size = len(truth)
+        self.weights = corrected(self.weights, self.relatedness, bag[:size], truth * 1.0, MOST_TERMS_TAUGHT)
+        self.voters &= min(truth.sum(), (~truth).sum()) < ENOUGH_EXAMPLES
+        self.voters[:size], self.relevant[:size] = True, truth
+
 
 def learn(reviews: Sequence[str], request: Request, encoder: Encoder) -> Model:
-    names, examples, threshold = [seed.name for seed in request.seeds], request.examples, request.threshold
     meanings = [Meaning([*seed.subjects, *seed.words], encoder, request.embedding_share) for seed in request.seeds]
-    texts = [*(text for text, _ in examples), *reviews]
-    corpus = Corpus(texts, named_words=named_words(request.seeds))
-    terms = candidate_terms(corpus, meanings, examples, encoder, threshold)
+    corpus = Corpus(list(dict.fromkeys([*request.examples.texts, *reviews])), named_words=named_words(request.seeds))
+    terms = candidate_terms(corpus, meanings, request, encoder)
     vectors = encoder.encode(terms)
     counts, bag = term_counts(corpus.clauses, terms), bag_of_words(corpus.clauses, terms)
     budget = min(CLAUSES_EACH, CLAUSES_IN_ALL // len(meanings))
     lessons = []
-    for name, meaning in zip(names, meanings, strict=True):
+    for meaning, truth in zip(meanings, request.truth.T, strict=True):
         relatedness = meaning.relatedness(terms, vectors)
-        judged, chances = judge_reviews(corpus, counts, relatedness, meaning, encoder, threshold, budget)
-        weights = corrected(first_weights(relatedness, threshold), relatedness, bag[judged], chances, MOST_TERMS)
-        voters, relevant = np.zeros((2, len(texts)), bool)
-        voters[judged], relevant[judged] = np.minimum(chances, 1 - chances) < SURE, chances > 0.5
-        truth = np.array([name in labels for _, labels in examples], bool)
+        cases = judge_reviews(corpus, counts, relatedness, meaning, encoder, request.threshold, budget)
+        lessons.append(_Lesson.unlabelled(relatedness, request.threshold, bag, *cases))
         if truth.any():
-            weights = corrected(weights, relatedness, bag[: len(truth)], truth * 1.0, MOST_TERMS_TAUGHT)
-            voters &= min(truth.sum(), (~truth).sum()) < ENOUGH_EXAMPLES
-            voters[: len(truth)], relevant[: len(truth)] = True, truth
-        lessons.append(_Lesson(weights, relatedness, voters, relevant))
+            lessons[-1].teach(bag, truth)
+    return _model(request.names, terms, bag, lessons)
+
+
+def _model(names: list[str], terms: list[str], bag: sparse.csr_array, lessons: list[_Lesson]) -> Model:
     weights = np.column_stack([lesson.weights for lesson in lessons])
     scores, used = bag @ weights, np.flatnonzero(weights.any(axis=1))
     return Model(

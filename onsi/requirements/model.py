@@ -11,9 +11,10 @@ from scipy import sparse
 from onsi.ontology.model import Feature, Term
 from onsi.requirements.enrichment import bag_of_words
 from onsi.requirements.neighbours import Neighbours
+from onsi.reviews.arrays import strings
 from onsi.text.clauses import Clauses
 from onsi.text.lemmas import lemma, term_form
-from onsi.text.tokens import Flags, Floats, strings
+from onsi.text.tokens import Flags, Floats
 
 LEAST_SHOWN = 0.1
 

@@ -1,52 +1,42 @@
 """What the user asks `filter` for, checked before any work is done."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
-
-from onsi.cfslda.seeds import Features, Seed, parse_features
+from onsi.cfslda.material import Examples
+from onsi.cfslda.seeds import Features, parse_features
+from onsi.cfslda.settings import check_seed
 from onsi.errors import OnsiError
 from onsi.ontology.model import term_key
 from onsi.ontology.normal import clean_label
 from onsi.requirements.defaults import SOCIAL_REQUIREMENTS
-from onsi.reviews.examples import read_examples
 from onsi.reviews.options import Source
 from onsi.reviews.wording import quoted
 
-Examples = Sequence[tuple[str, list[str]]]
-MOST_REQUIREMENTS, MOST_EXAMPLES = 40, 100_000
+MOST_REQUIREMENTS = 40
 
 
-@dataclass
 class Request:
-    """`seeds` has every requirement, those that only the examples name included."""
+    """`seeds` has every requirement, also those that only the examples name. `truth` is examples by requirements."""
 
-    seeds: list[Seed]
-    examples: Examples
-    embedding_share: float
-    threshold: float
-
-    @classmethod
-    def of(
-        cls, requirements: Features | None, examples: "Source | None", embedding_share: float, threshold: float
-    ) -> Self:
+    def __init__(
+        self,
+        requirements: Features | None,
+        examples: "Source | None",
+        embedding_share: float,
+        threshold: float,
+        seed: int,
+    ) -> None:
         if not 0 <= embedding_share <= 1:
             raise OnsiError("--lambda is the embedding's share of relatedness; give a number from 0 to 1.")
         if not 0 < threshold < 1:
             raise OnsiError("--threshold is a relatedness; give a number above 0 and below 1.")
-        labelled = [] if examples is None else read_examples(examples)
-        labels = {label for _, labels in labelled for label in labels}
-        seeds = parse_features(SOCIAL_REQUIREMENTS if requirements is None else requirements, labels, "--requirements")
-        if len(seeds) > MOST_REQUIREMENTS:
-            raise OnsiError(f"There are {len(seeds)} requirements and the limit is {MOST_REQUIREMENTS}; ask for fewer.")
-        if len(labelled) > MOST_EXAMPLES:
-            raise OnsiError(f"There are {len(labelled):,} examples and the limit is {MOST_EXAMPLES:,}; give fewer.")
-        if wordless := [seed.name for seed in seeds if not seed.subjects and not seed.words]:
+        self.embedding_share, self.threshold = embedding_share, threshold
+        self.examples = Examples(examples, check_seed(seed))
+        named = SOCIAL_REQUIREMENTS if requirements is None else requirements
+        self.seeds = parse_features(named, self.examples.names, "--requirements")
+        self.names = [each.name for each in self.seeds]
+        if len(self.names) > MOST_REQUIREMENTS:
+            raise OnsiError(
+                f"There are {len(self.names)} requirements, and the limit is {MOST_REQUIREMENTS}; group them."
+            )
+        if wordless := [each.name for each in self.seeds if not each.subjects and not each.words]:
             raise OnsiError(f"The requirement {quoted(wordless[0])} has no word to go by; rename it or add seed words.")
-        names = {_key(seed.name): seed.name for seed in seeds}
-        ordered = sorted((text, sorted(names[_key(label)] for label in labels)) for text, labels in labelled)
-        return cls(seeds, ordered, embedding_share, threshold)
-
-
-def _key(label: str) -> str:
-    return term_key(clean_label(label))
+        self.truth = self.examples.matrix(list(map(term_key, self.names)), lambda name: term_key(clean_label(name)))
