@@ -22,6 +22,8 @@ class Corpus:
     preprocessing: Preprocessing = field(default_factory=Preprocessing)
     named_words: Collection[str] = ()
     providers: Collection[str] = ()
+    # Most long reviews of a hotel say "room". Few clauses do, so those are the documents unless this is set.
+    reviews_are_documents: bool = False
 
     @cached_property
     def clauses(self) -> Clauses:
@@ -29,7 +31,8 @@ class Corpus:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return choose_vocabulary(self.clauses, self.preprocessing, self.named_words, self.providers)
+        documents = self.clauses.tokens.text_of if self.reviews_are_documents else self.clauses.clause_of
+        return choose_vocabulary(self.clauses, self.preprocessing, self.named_words, self.providers, documents)
 
     @cached_property
     def counts(self) -> sparse.csr_array:
@@ -61,7 +64,7 @@ def term_counts(clauses: Clauses, terms: Sequence[str]) -> sparse.csr_array:
     rows, columns = [], []
     for is_phrase in (False, True):
         chosen = np.flatnonzero([(" " in term) == is_phrase for term in terms])
-        phrasebook = Phrasebook([terms[index] for index in chosen])
+        phrasebook = Phrasebook([terms[index] for index in chosen.tolist()])
         term_of_entry = np.zeros(phrasebook.size, np.int64)
         term_of_entry[phrasebook.entry_of_label] = chosen
         found = phrasebook.find(clauses)

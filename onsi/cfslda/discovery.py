@@ -14,6 +14,8 @@ CANDIDATES = 250
 OWN_SHARE = 0.2
 # Groups join while their terms are this alike on average.
 ALIKE = 0.34
+# Then whole groups join if they are this alike, judged partly by their words alone: "cost" and "charge".
+TWINS, WORDING = 0.45, 0.3
 # A term this near to general praise or to an aside seeds nothing.
 GENERAL = 0.45
 # A group must weigh this share of all the candidates.
@@ -34,14 +36,13 @@ def discover(space: Space, count: int | None = None) -> list[Group]:
     """The `count` weightiest groups, or as many as stand out."""
     mood = unit(space.place(PRAISE).mean(axis=0) - space.place(COMPLAINTS).mean(axis=0))
     vectors = _without(space.vectors, mood)
-    weights = space.frequency**0.7 * (vectors**2).sum(axis=1) * _may_seed(space)
+    weights = space.counts.sum(axis=0) ** 0.7 * (vectors**2).sum(axis=1) * _may_seed(space)
     weights[(unit(vectors) @ unit(_without(space.place(ASIDES), mood)).T).max(axis=1) > GENERAL] = 0
     weights[~space.nouns] *= ADJECTIVE_SHARE
     top = np.argsort(-weights, kind="stable")[: min(max(CANDIDATES, 5 * (count or 0)), np.count_nonzero(weights))]
     if not len(top):
         return []
-    points = unit(unit(vectors[top]) + OWN_SHARE * space.words[top])
-    members = [top[np.sort(group)] for group in _link(points, weights[top], count)]
+    members = [top[group] for group in _group(vectors[top], space.words[top], weights[top], count)]
     # Adjectives alone give a feature nothing to be called by.
     members = [terms for terms in members if space.nouns[terms].any()] or members
     members.sort(key=lambda terms: -weights[terms].sum())
@@ -63,16 +64,24 @@ def _without(vectors: Floats, direction: Floats) -> Floats:
     return np.asarray(vectors - np.outer(vectors @ direction, direction))
 
 
-def _link(points: Floats, weights: Floats, count: int | None) -> list[list[int]]:
-    """Average linkage in which each point counts by its weight, which scipy's and scikit-learn's cannot do.
+def _group(vectors: Floats, words: Floats, weights: Floats, count: int | None) -> list[Ints]:
+    """Asked for only a few groups, it joins more freely, so that those few are broad."""
+    points = unit(unit(vectors) + OWN_SHARE * words)
+    alike = ALIKE * min(1, (count or MAX_DISCOVERED) / MAX_DISCOVERED) ** 0.4
+    groups = _link(points @ points.T, weights, alike, count or 1)
+    shares = np.array([weights * np.isin(np.arange(len(weights)), group) for group in groups])
+    meanings, wordings = unit(shares @ vectors), unit(shares @ words)
+    likeness = (1 - WORDING) * meanings @ meanings.T + WORDING * wordings @ wordings.T
+    twins = _link(likeness, shares.sum(axis=1), TWINS, count or 1)
+    return [np.flatnonzero(shares[twin].any(axis=0)) for twin in twins]
 
-    Asked for a few groups, it joins more freely, so that those few are broad.
-    """
-    groups = [[index] for index in range(len(points))]
-    likeness, weights = points @ points.T, weights.copy()
+
+def _link(likeness: Floats, weights: Floats, least: float, fewest: int) -> list[list[int]]:
+    """Average linkage in which each point counts by its weight, which scipy's and scikit-learn's cannot do."""
+    groups = [[index] for index in range(len(weights))]
+    likeness, weights = likeness.copy(), weights.copy()
     np.fill_diagonal(likeness, -np.inf)
-    least = ALIKE * min(1, (count or MAX_DISCOVERED) / MAX_DISCOVERED) ** 0.4
-    for _ in range(len(points) - (count or 1)):
+    for _ in range(len(weights) - fewest):
         kept, joined = np.unravel_index(likeness.argmax(), likeness.shape)
         if likeness[kept, joined] < least:
             break

@@ -46,6 +46,9 @@ def _merit(space: Space, group: Group) -> Floats:
 
 def _generality(space: Space, group: Group, term: str) -> float:
     """The share of the group that WordNet has as kinds of this term: "food" covers "snack" and "soup"."""
+    uses = space.counts[:, [space.index[term], group.terms[0]]].sum(axis=0)
+    if uses[0] < uses[1] / 3:
+        return 0.0
     kinds = set(wordnet.hyponyms(term, 2))
     return float(group.weights @ [space.terms[member] in kinds for member in group.terms] / group.weights.sum())
 
@@ -60,7 +63,7 @@ def _fit_for_names(space: Space) -> Flags:
         telling = term not in VAGUE and head not in UNITS and things.isdisjoint(words) and SETTING.isdisjoint(words)
         return nouns and neutral and telling and (not before or bool(wordnet.noun_category(lemma(head))))
 
-    return np.array([fits(term) for term in space.terms]) & ~space.brands & ~space.general
+    return np.array([fits(term) for term in space.terms], bool) & ~space.brands & ~space.general
 
 
 def _as_written(space: Space, term: str) -> str:

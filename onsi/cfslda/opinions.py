@@ -75,8 +75,7 @@ def _moods(space: Space, by_words: Floats, ratings: Floats) -> Floats:
     praise, complaints = (space.place(list(side)).mean(axis=0) for side in zip(*VERDICTS, strict=True))
     axis = praise - complaints
     by_meaning = 2 * (space.clauses - (praise + complaints) / 2) @ axis / (axis @ axis)
-    texts = space.corpus.clauses.texts
-    others = (np.bincount(texts, by_words)[texts] - by_words) / np.maximum(np.bincount(texts)[texts] - 1, 1)
+    texts, others = space.corpus.clauses.texts, space.corpus.clauses.mean_of_others(by_words)
     given = (by_words + NEIGHBOURS * others + RATING * ratings[texts])[space.sampled] + MEANING * by_meaning
     moods = np.tanh(given)
     gram = space.clauses.T @ space.clauses + RIDGE * np.eye(space.clauses.shape[1])

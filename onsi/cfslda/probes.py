@@ -25,14 +25,17 @@ ASIDES = [
     "dear sir or madam",
 ]
 
-# When it was and who came along.
-SETTING = frozenset(
+# Who came along and on what day says nothing of any feature, though it often stands beside one.
+INCIDENTAL = frozenset(
     """
-    day night week weekend month year morning afternoon evening today yesterday tomorrow monday tuesday wednesday
-    thursday friday saturday sunday pm wife husband partner mother mum mom father dad son daughter brother sister
-    parent family friend people person sir madam mam dear
+    today yesterday tomorrow monday tuesday wednesday thursday friday saturday sunday january february april june july
+    august september october november december wife husband mother mum mom father dad son daughter brother aunt uncle
+    sir madam mam dear
     """.split()
 )
+# These may be terms ("waited a week"), but make no feature.
+SETTING = INCIDENTAL | set("day night week weekend month year morning afternoon evening pm".split())
+SETTING |= set("partner sister parent family friend people person".split())
 
 GENERAL_WORDS = """
     good great excellent amazing awesome wonderful fantastic brilliant superb perfect nice lovely fine okay decent best

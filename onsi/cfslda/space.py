@@ -9,7 +9,7 @@ from scipy import linalg, sparse
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.names import sound_like_names
-from onsi.cfslda.probes import GENERAL_WORDS
+from onsi.cfslda.probes import GENERAL_WORDS, INCIDENTAL
 from onsi.errors import OnsiError
 from onsi.text.encoder import Encoder, unit
 from onsi.text.lemmas import term_form
@@ -99,11 +99,11 @@ class Space:
 
     @cached_property
     def general(self) -> Flags:
-        """Praise and blame that would fit anything: "superb", "highly recommend", "worst hotel"."""
+        """Incidental words, and praise and blame that would fit anything: "superb", "worst hotel"."""
         nearness = (self.words @ unit(self.encoder.encode(GENERAL_WORDS) - self.word_centre).T).max(axis=1)
         judging = np.array([term in vader_valences() for term in self.terms], bool) | self.describes
         alone = (nearness > np.where(judging, GENERAL_LIKENESS, 0.9)) & ~self.is_phrase
-        words = {self.terms[at] for at in np.flatnonzero(alone)}
+        words = {self.terms[at] for at in np.flatnonzero(alone)} | INCIDENTAL
         padding = words | STOP_WORDS | {self.terms[at] for at in np.flatnonzero(self.reviewed_things)}
         forms = (set(map(term_form, term.split())) for term in self.terms)
         return np.array([form <= padding and not form.isdisjoint(words) for form in forms], bool)

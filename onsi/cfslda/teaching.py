@@ -38,7 +38,7 @@ def taught_directions(space: Space, first: Floats, labels: Flags) -> Floats:
 
 def teach(space: Space, learned: Correlated, labels: Flags) -> Correlated:
     """`labels` are those of the corpus's first reviews. A feature with no example stays as it was."""
-    taught = labels.any(axis=0)
+    taught = np.asarray(labels.any(axis=0))
     prior = np.clip(SOFTEN * learned.margins[:, taught], -LIMIT, LIMIT)
     judge = _Judge(space, prior, labels[:, taught])
     chances = expit(SHARPNESS * (judge.logits + LENIENCE))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from onsi.cfslda.correlation import Correlated
+from onsi.cfslda.correlation import MAX_WEIGHT, Correlated
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
 from onsi.ontology.model import Feature, Term
@@ -15,6 +15,7 @@ from onsi.text.tokens import Floats, Ints
 MAX_TERMS, MAX_TERMS_A_FEATURE = 1500, 250
 WEAKEST = 0.1
 SEED_WEIGHT = 2.0
+COMPOUND_USES = 8
 
 
 def features_of(space: Space, learned: Correlated, seeds: Sequence[Seed]) -> list[Feature]:
@@ -48,14 +49,16 @@ def _for_longest_match(space: Space, weights: Floats) -> Floats:
 
     A term that is sure of one feature is left to it.
     """
-    sums = weights.copy()
+    sums, uses = weights.copy(), space.counts.sum(axis=0)
     for phrase in np.flatnonzero(space.is_phrase):
         words = _words_of(space, space.terms[phrase])
         parts = weights[words].sum(axis=0)
-        # A phrase that changes nothing would only lengthen the list.
-        changes = ((parts < 1) != (parts + weights[phrase] < 1)) | (np.abs(weights[phrase]) > 0.5)
-        shared = (parts + weights[phrase] >= 1).sum() > 1 and not (parts < 1).all()
-        sums[phrase] = parts + weights[phrase] if changes.any() and not shared else 0
+        total = parts + weights[phrase]
+        # Other phrases would only lengthen the list, or take a word from a second feature.
+        decides = ((parts < 1) != (total < 1)).any() and np.abs(weights[phrase]).max() > 2 * WEAKEST
+        is_compound = space.nouns[words].all() and weights[phrase].max() > 1 and uses[phrase] >= COMPOUND_USES
+        wanted = (decides or is_compound) and ((total >= 1).sum() < 2 or (parts < 1).all())
+        sums[phrase] = np.minimum(total, MAX_WEIGHT) if wanted else 0
     best = sums.max(axis=1, keepdims=True)
     return np.where((sums > 0) & (sums < 0.7 * best), 0, sums)
 

@@ -67,8 +67,9 @@ def update(
     new_names = sorted(name for name in labelled.names if not successor(model, name) and not is_dropped(model, name))
     add_learned(model, [Feature(name) for name in new_names])
     given = material(sample, labelled, preprocessing, named_words([Seed(feature.label) for feature in model.features]))
+    proposals: list[tuple[str, int, str]] = []
     if model.best_only:
-        features, proposals = extend_classic(given.corpus, model.features, seed), []
+        features = extend_classic(given.corpus, model.features, seed)
         opinions = first_opinions(given.corpus.vocabulary.terms)
     else:
         features, opinions, proposals = _learn(model, given, labelled, accept, seed, encoder)

@@ -51,18 +51,19 @@ def is_content(word: str) -> bool:
 
 
 def choose_vocabulary(
-    clauses: Clauses, options: Preprocessing, named_words: Collection[str], providers: Collection[str]
+    clauses: Clauses, options: Preprocessing, named_words: Collection[str], providers: Collection[str], documents: Ints
 ) -> Vocabulary:
+    """`documents` numbers the document that each token is in, which is its clause or its review."""
     tokens = clauses.tokens
     forms, form_of_word = np.unique(np.array([term_form(word) for word in tokens.words], object), return_inverse=True)
     token_forms = form_of_word[tokens.ids]
-    reviews = (incidence(tokens.text_of, token_forms, (tokens.text_count, len(forms))) > 0).sum(axis=0)
+    reviews, spread = (_users(owner, token_forms, len(forms)) for owner in (tokens.text_of, documents))
     names, maybe_names = name_signs(clauses, forms.tolist(), token_forms, providers)
     named = np.array([form in named_words for form in forms], bool)
     fits = np.array([_fits(form, count, options) for form, count in zip(forms, reviews, strict=True)], bool)
     usable = (fits & ~names | named) & (reviews >= min_reviews(tokens.text_count))
-    # In a handful of reviews, being in half of them says nothing.
-    kept = usable & (named | (reviews <= max(options.max_share * tokens.text_count, 12)))
+    # In a handful of documents, being in half of them says nothing.
+    kept = usable & (named | (spread <= max(options.max_share * (documents.max(initial=0) + 1), 12)))
     counted = dict(zip(forms[kept].tolist(), reviews[kept].tolist(), strict=True))
     counted |= _phrases(clauses, usable[token_forms])
     terms = sorted(counted, key=lambda term: (term not in named_words, -counted[term], term))[: options.max_vocabulary]
@@ -73,6 +74,11 @@ def choose_vocabulary(
         np.array([_is_noun_phrase(term.split()) for term in terms], bool),
         np.array([not doubtful.isdisjoint(map(term_form, term.split())) for term in terms], bool),
     )
+
+
+def _users(owners: Ints, forms: Ints, size: int) -> Ints:
+    """How many different owners use each form."""
+    return np.bincount(incidence(owners, forms, (owners.max(initial=0) + 1, size)).indices, minlength=size)
 
 
 def _fits(form: str, reviews: int, options: Preprocessing) -> bool:

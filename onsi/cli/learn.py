@@ -26,9 +26,7 @@ def _option(help_text: str, metavar: str | None = "N", *names: str) -> object:
 def build(
     files: ReviewFiles,
     options: ReadOptions,
-    output: Annotated[
-        Path | None, _option("Where to write; by default ./<stem>.owl.", "X.owl", "--output", "-o")
-    ] = None,
+    output: Annotated[Path | None, _option("By default ./<stem>.owl.", "X.owl", "--output", "-o")] = None,
     features: Annotated[str | None, _option('Names and seed words: "Cost; Staff: nurse, porter".', "NAMES")] = None,
     k: Annotated[int | None, _option("How many features to find; by default as many as stand out.", "N", "-k")] = None,
     method: Annotated[str, _option("The engine; classic needs no download.", "cfslda|classic")] = "cfslda",
@@ -39,10 +37,8 @@ def build(
     base_iri: Annotated[str, _option("The IRI of the ontology.", "IRI")] = DEFAULT_BASE_IRI,
     max_words: Annotated[int, _option("Learn from the first N words of a review.")] = Preprocessing.max_words,
     keep_stop_words: Annotated[bool, _option("Let stop words be terms.", None, "--keep-stop-words")] = False,
-    max_share: Annotated[float, _option("Drop words that more reviews use.", "SHARE")] = Preprocessing.max_share,
-    keep_foreign_words: Annotated[
-        bool, _option("Keep words that are not English.", None, "--keep-foreign-words")
-    ] = False,
+    max_share: Annotated[float, _option("Drop words in more documents.", "SHARE")] = Preprocessing.max_share,
+    keep_foreign_words: Annotated[bool, _option("Keep rare foreign words.", None, "--keep-foreign-words")] = False,
     max_vocabulary: Annotated[int, _option("Consider the N commonest terms.")] = Preprocessing.max_vocabulary,
     min_author_reviews: Annotated[int, _option("Leave out authors with fewer reviews.")] = 0,
     author: Annotated[str | None, _option("The column that names a review's author.", "COLUMN")] = None,

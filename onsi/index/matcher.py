@@ -96,4 +96,4 @@ def _first_highest(groups: Ints, values: Floats) -> Ints:
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
     sizes = np.diff(starts, append=len(groups))
     highest = np.flatnonzero(values == np.repeat(np.maximum.reduceat(values, starts), sizes))
-    return highest[np.diff(groups[highest], prepend=-1) != 0]
+    return np.asarray(highest[np.diff(groups[highest], prepend=-1) != 0])

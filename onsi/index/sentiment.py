@@ -80,10 +80,7 @@ def sentiments(evidence: Evidence, positions: Ints, weights: Floats, bounds: Int
     say = np.maximum(weights, 0) + 1e-9
     own = np.add.reduceat(parts[clauses.part_of[positions]] * say, starts) / np.add.reduceat(say, starts)
     sums = np.bincount(clauses.clause_of[clauses.part_bounds[:-1]], parts, len(clauses))
-    moods = np.tanh(sums)
-    texts = clauses.texts[clause]
-    others = np.bincount(clauses.texts, moods)[texts] - moods[clause]
-    others /= np.maximum(np.bincount(clauses.texts)[texts] - 1, 1)
+    others = clauses.mean_of_others(np.tanh(sums))[clause]
     # The surroundings speak for a part that says little, and never overrule one that is clear.
     around = CLAUSE_SHARE * np.tanh(sums[clause] - own) + REVIEW_SHARE * others
     if asks is not None:

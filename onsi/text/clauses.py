@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from onsi.text import grammar
-from onsi.text.tokens import Flags, Ints, Tokens, owners
+from onsi.text.tokens import Flags, Floats, Ints, Tokens, owners
 
 # A run-on sentence is cut at a pause about every USUAL_LENGTH tokens, and anywhere at MAX_LENGTH.
 USUAL_LENGTH, MAX_LENGTH = 32, 64
@@ -35,7 +35,12 @@ class Clauses:
     @cached_property
     def texts(self) -> Ints:
         """The text that each clause is in."""
-        return np.searchsorted(self.tokens.text_bounds, self.bounds[:-1], side="right") - 1
+        return np.asarray(np.searchsorted(self.tokens.text_bounds, self.bounds[:-1], side="right") - 1)
+
+    def mean_of_others(self, values: Floats) -> Floats:
+        """For each clause, the mean value of the other clauses in its text."""
+        others = np.bincount(self.texts, values)[self.texts] - values
+        return np.asarray(others / np.maximum(np.bincount(self.texts)[self.texts] - 1, 1))
 
     def having(self, role: int) -> Ints:
         """The positions of the tokens with this role."""
@@ -79,9 +84,10 @@ def split_clauses(tokens: Tokens) -> Clauses:
 def _inside_a_name(tokens: Tokens, roles: Ints, stops: Ints, text_begins: Flags) -> Flags:
     """Dots that end no sentence: in "Dr. A. Rao", "Dr..Rao" and "jane.doe@example.org"."""
 
+    text_starts = tokens.text_bounds[np.searchsorted(tokens.text_bounds, stops, side="right") - 1]
+
     def at(offset: int) -> Ints:
-        other = np.clip(stops + offset, 0, len(roles) - 1)
-        return np.where(tokens.text_of[other] == tokens.text_of[stops], roles[other], 0) * (other == stops + offset)
+        return np.where(stops + offset >= text_starts, roles[np.maximum(stops + offset, 0)], 0)
 
     before, earlier = at(-1), at(-2)
     inside = before & grammar.ABBREVIATION != 0

@@ -52,9 +52,8 @@ def requests(clauses: Clauses, asks: Ints | None) -> Cues:
     modal = clauses.having(g.MODAL)
     reach = np.minimum(_part_ends(clauses, modal), modal + 6)
     changes = _between(clauses.having(g.COMPARATIVE | g.CHANGE), modal, reach)
-    denied = _between(
-        clauses.having(g.NEGATOR | g.SPLIT_NOT), modal - 3, reach, clauses.bounds[clauses.clause_of[modal]]
-    )
+    negators = clauses.having(g.NEGATOR | g.SPLIT_NOT)
+    denied = _between(negators, modal - 3, reach, clauses.bounds[clauses.clause_of[modal]])
     command = clauses.having(g.COMMAND)
     command = command[clauses.bounds[clauses.clause_of[command]] == command]
     at = np.unique(np.concatenate([plain, modal[changes & ~denied], command, _wishes(clauses, asks)]))
