@@ -97,17 +97,18 @@ def add_learned(ontology: Ontology, features: Iterable[Feature] = (), opinions: 
 
 def _joined(present: list[Entry], offered: Iterable[Entry], corrected: set[str], learned: Weights) -> list[Entry]:
     entries = {term_key(entry.label): entry for entry in present}
-    for entry in _uncorrected(list(offered), corrected):
+    for entry in _uncorrected(list(offered), corrected, deleted=learned.keys() - entries.keys()):
         key = term_key(clean_label(entry.label))
         entries[key] = replace(entry, iri=entries[key].iri if key in entries else None)
         learned[key] = rounded(strength(entry))
     return list(entries.values())
 
 
-def _uncorrected(offered: list[Entry], corrected: set[str]) -> list[Entry]:
-    """A user's "nurses" also settles "nurse", because both match the same words."""
+def _uncorrected(offered: list[Entry], corrected: set[str], deleted: set[str]) -> list[Entry]:
+    """A user's "nurses" also settles "nurse", and a word that they took out does not come back inside a phrase."""
+    from onsi.text.lemmas import lemma
     from onsi.text.phrasebook import keys_of
 
-    settled = set(keys_of(list(corrected)))
-    keys = keys_of([entry.label for entry in offered])
-    return [entry for entry, key in zip(offered, keys, strict=True) if key not in settled]
+    settled, unwanted = set(keys_of(list(corrected))), {lemma(key) for key in deleted if " " not in key}
+    pairs = zip(offered, keys_of([entry.label for entry in offered]), strict=True)
+    return [entry for entry, key in pairs if key not in settled and unwanted.isdisjoint(key)]

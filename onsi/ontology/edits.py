@@ -13,6 +13,7 @@ from onsi.ontology.model import Entry, Feature, Ontology, Opinion, Term, term_ke
 from onsi.ontology.normal import clean_label, normalise, normalised, rounded
 from onsi.ontology.spreadsheet import export_terms, import_terms
 from onsi.ontology.storage import as_ontology, save
+from onsi.reviews.wording import listed
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +92,8 @@ class Editor:
             for source, term in _speaking(self._holders(label, feature)):
                 source.terms.remove(term)
                 moved = _put(target, term)
+                if source is not target:
+                    _say_what_stays(source, term, terms)
             self._say_if_weak(target, moved)
 
     def drop_term(self, *terms: str, feature: str | None = None) -> None:
@@ -98,6 +101,7 @@ class Editor:
         for label in terms:
             for source, term in self._holders(label, feature):
                 source.terms.remove(term)
+                _say_what_stays(source, term, terms)
 
     def reweight(self, term: str, weight: float, *, feature: str | None = None) -> None:
         holders = _speaking(self._holders(term, feature))
@@ -182,6 +186,13 @@ def _required(entries: Sequence[Entry], label: str, kind: str) -> list[Entry]:
 def _speaking(holders: list[tuple[Feature, Term]]) -> list[tuple[Feature, Term]]:
     """A term's objections to other features are not what a person means, unless it has nothing else."""
     return [(feature, term) for feature, term in holders if term.weight > 0] or holders
+
+
+def _say_what_stays(source: Feature, gone: Term, going: Sequence[str]) -> None:
+    """A phrase is matched before the words in it, so it can hide a correction."""
+    words, others = f" {term_key(gone.label)} ", [term for term in source.terms if term.label not in going]
+    if phrases := [repr(term.label) for term in others if term.weight > 0 and words in f" {term_key(term.label)} "]:
+        log.info("%r still has these phrases with %r: %s.", source.label, gone.label, listed(phrases, 10))
 
 
 def _put(target: Feature, term: Term) -> Term:

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import accumulate
 
 from pyoxigraph import Store
 
 from onsi.errors import OnsiError
 from onsi.ontology.vocabulary import prefixes
 
-# pyoxigraph overflows its stack on a query that is nested much deeper.
-MAX_DEPTH = 100
+# pyoxigraph overflows its stack on a much deeper or longer expression. Strings and IRIs do not count.
+MAX_OPERATORS = 500
+_OPERATOR = r'"[^"\n]*"|<[^<>\s]*>|([-+*/!|&^({[])'
 _ESCAPE = r"\\u([0-9A-Fa-f]{4})|\\U([0-9A-Fa-f]{8})"
 _UPDATE = (
     r"(?i)(?:\s|#.*+|BASE\s*<[^>]*>|PREFIX[^<]*<[^>]*>)*+(INSERT|DELETE|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY|WITH)\b"
@@ -24,8 +24,8 @@ def checked(query: str) -> str:
     text = _unescaped(query)
     if update := re.match(_UPDATE, text):
         raise OnsiError(f"{update[1].upper()} is an update, and a query only reads; use `onsi edit` to make changes.")
-    if max(accumulate(1 if mark in "({[" else -1 for mark in re.findall(r"[][(){}]", text)), default=0) > MAX_DEPTH:
-        raise OnsiError(f"The query is nested more than {MAX_DEPTH} brackets deep, which is the limit; simplify it.")
+    if sum(map(bool, re.findall(_OPERATOR, text))) > MAX_OPERATORS:
+        raise OnsiError(f"The query has over {MAX_OPERATORS:,} brackets and operators, the limit; simplify it.")
     # Misspelt, the two words still parse in a string, a name or a comment, but not as keywords. pyoxigraph cannot
     # parse without running, and this way it judges the text by its own grammar with nothing to fetch.
     misspelt = re.sub(r"(?i)(servic)e|(fro)m", r"\1\2q", text)

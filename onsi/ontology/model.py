@@ -1,5 +1,6 @@
 """The model's types: features, their terms, and opinion terms."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -116,8 +117,8 @@ class Ontology:
 
 
 def term_key(label: str) -> str:
-    """Labels that differ only in case or spacing are one term."""
-    return " ".join(label.lower().split())
+    """Labels that differ only in case, spacing or Unicode composition are one term."""
+    return " ".join(unicodedata.normalize("NFKC", label).lower().split())
 
 
 def strength(entry: Term | Opinion) -> float:

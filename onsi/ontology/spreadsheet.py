@@ -41,8 +41,10 @@ def import_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> 
             "export it again, or pass --force."
         )
     features = _features(ontology, [row for row in rows if row["feature"]])
-    if not features:
-        raise OnsiError(f"{name} has no row with a feature; import a sheet that `onsi edit X.owl export` wrote.")
+    if not any(feature.terms for feature in features):
+        raise OnsiError(
+            f"{name} has no row with a feature and a term; import a sheet that `onsi edit X.owl export` wrote."
+        )
     opinions = [Opinion(row["term"], _number(row, "polarity")) for row in rows if not row["feature"]]
     ontology.features = features
     ontology.opinions = _known(opinions, ontology.opinions, "the opinion terms") or ontology.opinions

@@ -10,7 +10,7 @@ from onsi.ontology.storage import as_ontology
 if TYPE_CHECKING:
     import pandas as pd
 
-_STRONGEST = 8
+_TYPICAL = 8
 
 
 class Table(NamedTuple):
@@ -52,11 +52,13 @@ def table_of(ontology: Ontology, feature: str | None = None, opinions: bool = Fa
 def _features(ontology: Ontology) -> Table:
     rows = []
     for feature in ontology.features:
-        terms = [term.label for term in sorted(feature.terms, key=lambda term: -term.weight) if term.weight > 0]
-        rows.append((feature.label, feature.parent, len(terms), ", ".join(terms[:_STRONGEST])))
+        terms = [term for term in feature.terms if term.weight > 0]
+        # The highest weights go to rare phrases, which say less about a feature than its topic's commonest words.
+        terms.sort(key=lambda term: (term.weight < ontology.threshold, -(term.lda_score or 0), -term.weight))
+        rows.append((feature.label, feature.parent, len(terms), ", ".join(term.label for term in terms[:_TYPICAL])))
     if any(feature.parent for feature in ontology.features):
-        return Table(list(rows), ["feature", "parent", "terms", "strongest"])
-    return Table([(label, *rest) for label, _, *rest in rows], ["feature", "terms", "strongest"])
+        return Table(list(rows), ["feature", "parent", "terms", "typical"])
+    return Table([(label, *rest) for label, _, *rest in rows], ["feature", "terms", "typical"])
 
 
 def _terms(ontology: Ontology, feature: Feature) -> Table:
