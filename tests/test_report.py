@@ -187,13 +187,20 @@ def test_personal_details_are_nowhere_in_the_file(report):
 def test_the_command_without_quotes_holds_no_review_text(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save_built(Ontology(MODEL.features[:2], OPINIONS), "x.owl")
-    REVIEWS[["text"]].to_csv("ward.csv", index=False)
-    assert cli("report", "x.owl", "ward.csv", "--no-quotes").code == 0
+    REVIEWS[["text"]].assign(wave=["one", "two"] * 186 + ["one"]).to_csv("ward.csv", index=False)
+    assert cli("report", "x.owl", "ward.csv", "--no-quotes", "--where", "wave=one").code == 0
     html = Path("ward-report.html").read_text(encoding="utf-8")
     assert not re.search('was bad|was good|data-q="', html)
     assert re.findall('<section id="(.*?)"', html) == ["findings", "features", "method"]
+    assert "Only rows with wave=one were picked. 187 were read" in html
     for reason in ("the reviews name none", "the reviews have no dates", "the reviews have no ratings"):
         assert reason in html
+
+
+def test_stray_dates_stay_off_the_charts(tmp_path):
+    stray = REVIEWS.date.mask(REVIEWS.index < 8, pd.Timestamp("1970-01-01"))
+    html = onsi.write_report(MODEL, REVIEWS.assign(date=stray), output=tmp_path / "r.html").read_text(encoding="utf-8")
+    assert set(re.findall(r"<text[^>]*>\w+ (\d{4})<", html)) == {"2024"}
 
 
 def test_a_bad_output_or_option_writes_nothing(tmp_path):

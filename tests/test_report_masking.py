@@ -27,6 +27,7 @@ from onsi.report.masking import masked
         ("Dr Anil kumar dash is kind", "Dr [name] is kind"),
         ("Sister Mamata, lipika, good people", "Sister [name], [name], good people"),
         ("thanks to Dr, Sritam", "thanks to Dr, [name]"),
+        ("Dr Manoj das wasn't there", "Dr [name] wasn't there"),
         ("DrSmith was late", "Dr[name] was late"),
     ],
 )

@@ -17,12 +17,12 @@ def overlap_warnings(opinions: Opinions) -> list[str]:
         if apart := _apart(reviews["provider"], np.ceil(month.rank(pct=True) * _TIME_BANDS)):
             warnings.append(
                 f"The reviews of {apart} hardly overlap in time with the others', so a difference may be one of "
-                "period; pick a common period with --since and --until."
+                "period; a common period would compare them more fairly."
             )
     if opinions.has("question") and (apart := _apart(reviews["provider"], reviews["question"])):
         warnings.append(
             f"The reviewers of {apart} mostly answered other questions than the rest, so a difference may be one of "
-            "question; pick a common question with --where."
+            "question; a common question would compare them more fairly."
         )
     return warnings
 

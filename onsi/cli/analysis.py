@@ -81,14 +81,11 @@ def trends(
     if _takes_stdout(output):
         return
     if output is None:
-        table = result.table.assign(
-            period=result.table["period"].mask(result.table["partial"], lambda p: p + " (partial)")
-        )
-        _print_first(_with_intervals(table.drop(columns=["start", "partial"]), "share", "sentiment"), _MOST_TREND_ROWS)
+        _print_trends(result.table)
     if result.changes.empty:
         print("No change stands out from chance.")
     else:
-        _print_first(result.changes, _MOST_TREND_ROWS, "Changes that stand out from chance")
+        _print_some(result.changes.head(_MOST_TREND_ROWS), len(result.changes), "Changes that stand out from chance")
 
 
 @app.command()
@@ -113,7 +110,7 @@ def _takes_stdout(*outputs: Path | None) -> bool:
 
 def _print_ranking(result: "Ranking") -> None:
     ranked = result.table[result.table["rank"].notna()].drop(columns="note")
-    _print_first(ranked, _MOST_PROVIDERS)
+    _print_some(ranked.head(_MOST_PROVIDERS), len(ranked))
     places = result.scores.pivot(index="provider", columns="feature", values="rank")
     shown = places.loc[ranked["provider"][:_MOST_PROVIDERS], result.weights.nlargest(_MOST_FEATURES).index]
     rows = shown.astype(object).where(shown.notna(), None).itertuples()
@@ -123,10 +120,17 @@ def _print_ranking(result: "Ranking") -> None:
     print()
 
 
-def _print_first(table: "pd.DataFrame", most: int, title: str | None = None) -> None:
-    print_table(table.head(most), title=title)
-    if len(table) > most:
-        log.info("Shown are %d of %s rows; -o writes them all.", most, f"{len(table):,}")
+def _print_trends(table: "pd.DataFrame") -> None:
+    series = table.groupby(list(table.filter(["provider", "feature"])))
+    latest = series.tail(max(1, _MOST_TREND_ROWS // series.ngroups)).head(_MOST_TREND_ROWS)
+    latest = latest.assign(period=latest["period"].mask(latest["partial"], latest["period"] + " (partial)"))
+    _print_some(_with_intervals(latest.drop(columns=["start", "partial"]), "share", "sentiment"), len(table))
+
+
+def _print_some(rows: "pd.DataFrame", total: int, title: str | None = None) -> None:
+    print_table(rows, title=title)
+    if total > len(rows):
+        log.info("Shown are %d of %s rows; -o writes them all.", len(rows), f"{total:,}")
     print()
 
 

@@ -58,12 +58,16 @@ def _name_end(text: str, start: int, expected: bool) -> int:
         if not (word := _WORD.match(text, position)) or _TITLED.fullmatch(word[1]):
             break
         is_initial = len(word[1]) == 1 and ("." in word[2] or word[1] not in "aIi")
-        # Many a surname is also a noun, and typed without its capital.
-        is_surname = count > 0 and word[1].lower() not in STOP_WORDS and part_of_speech(word[1].lower()) in ("NN", "FW")
+        is_surname = count > 0 and not text.endswith(("'s", "’s"), start, end) and _may_be_surname(word[1].lower())
         if not (is_initial or is_surname or word[1] in _PARTICLES or _is_name(word[1], expected)):
             break
         end, position, expected = word.end(1), word.end(), expected and is_initial
     return end
+
+
+def _may_be_surname(word: str) -> bool:
+    """Many a surname is also a noun or a foreign word, and is typed without its capital."""
+    return word not in STOP_WORDS and word.isalpha() and (part_of_speech(word) == "NN" or not is_english(word))
 
 
 def _is_name(word: str, expected: bool) -> bool:

@@ -1,6 +1,7 @@
 """The report: one HTML file with everything that the analyses found."""
 
 import logging
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Unpack
 
@@ -67,7 +68,7 @@ def write_report(
         "trends": trends_view(context, find_trends(opinions)) if opinions.has("date") else None,
         "drivers": drivers_view(context, drivers),
     }
-    view["method"] = _method(tagged.summary) | {"left_out": _left_out(view, context, drivers, rule)}
+    view["method"] = _method(tagged.summary, options) | {"left_out": _left_out(view, context, drivers, rule)}
     with atomic_write(path) as scratch:
         scratch.write_bytes(render(view, context.book))
     log.info("Wrote %s.", path)
@@ -96,7 +97,10 @@ def _facts(opinions: Opinions) -> list[str]:
     return facts
 
 
-def _method(summary: Summary) -> View:
+def _method(summary: Summary, options: ReadOptions) -> View:
+    where = options.get("where") or []
+    if isinstance(where, Mapping):
+        where = [f"{column}={value}" for column, value in where.items()]
     skipped = {
         "empty": summary.empty,
         "without an answer": summary.non_answer,
@@ -105,6 +109,7 @@ def _method(summary: Summary) -> View:
     }
     unknown = [(word, times) for word, times in summary.unknown_terms if times >= SMALLEST_CELL]
     return {
+        "where": [where] if isinstance(where, str) else where,
         "rows": summary.read,
         "skipped": {reason: rows for reason, rows in skipped.items() if rows},
         "reviews": summary.tagged + summary.untagged,

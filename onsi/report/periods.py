@@ -20,7 +20,7 @@ def trends_view(context: Context, trends: Trends) -> View | None:
     table = trends.table.assign(span=spans, name=spans.dt.strftime(_NAMES[trends.period]))
     table.loc[table["n"] < SMALLEST_CELL, _FIGURES] = np.nan
     drawn = table[table["feature"].isin(context.drawn_features)]
-    shown = drawn[drawn["start"].isin(drawn.dropna(subset="share")["start"].drop_duplicates().nlargest(_MOST_PERIODS))]
+    shown = drawn[drawn["span"].isin(_latest_spans(drawn))]
     points = shown.groupby("feature")["share"].count()
     charted = [feature for feature in context.drawn_features if points.get(feature, 0) >= 2]
     if not charted:
@@ -35,6 +35,13 @@ def trends_view(context: Context, trends: Trends) -> View | None:
         "changes": changes,
         "more_changes": len(trends.changes) - len(changes),
     }
+
+
+def _latest_spans(table: pd.DataFrame) -> list[pd.Period]:
+    """Those with something to show. A stray date, such as 1970, must not squeeze the others into a corner."""
+    spans = sorted(table.dropna(subset="share")["span"])
+    near = [span for span in set(spans) if span <= spans[len(spans) // 2] + _MOST_PERIODS]
+    return [span for span in near if span > max(near) - _MOST_PERIODS]
 
 
 def _changes(context: Context, trends: Trends, table: pd.DataFrame, review_spans: pd.Series) -> list[View]:
