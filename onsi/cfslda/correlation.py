@@ -23,8 +23,10 @@ MAX_WEIGHT = 2.0
 # A phrase's words count as well.
 PHRASE_SHARE = 0.6
 CLAUSE_SHARE = 0.3
-# The best terms of a typical feature score this, and those of one that nobody mentions stay under FAINT.
-TYPICAL, FAINT, LEVELLING = 0.4, 0.16, 0.75
+# The best terms of a typical feature score this. Those of a vaguer one are raised towards it, from FAINT at the least.
+TYPICAL, FAINT, LEVELLING = 0.4, 0.12, 0.75
+# A feature whose nearest clauses are no nearer than ABSENT is not talked about.
+ABSENT, PRESENT = 0.26, 0.34
 RIVALRY = 0.5
 FIRMNESS = 10.0
 
@@ -42,17 +44,18 @@ class Correlated:
 
 def correlate(space: Space, first: Floats, related: Flags, seed: int, rivalry: float = RIVALRY) -> Correlated:
     """`first` holds each feature's rough direction, and `related` the terms known to be near it."""
-    bonus = RELATIVE_BONUS * related
+    bonus, presence = RELATIVE_BONUS * related, _presence(space, first)
     nearness = compete(space.vectors @ first.T + bonus, RIVALRY)
-    nearness /= _level(nearness)
+    nearness /= _level(nearness, presence)
     prior = PRIOR_STRENGTH * nearness * (nearness > 0.5) * space.counts.sum(axis=0)[:, None]
     topics = seeded_topics(space.counts, prior, FREE_TOPICS, seed)
     pull = np.maximum(nearness - 0.3, 0) ** 2 * np.sqrt(space.frequency)[:, None]
     centres = unit(unit(pull.T @ space.vectors) + ANCHOR_TERMS * first)
     centres = _settle(space, first, centres, unit(topics.counts[:, len(first) :].T @ space.vectors))
+    centres = unit(presence[:, None] * centres + (1 - presence[:, None]) * first)
 
     strengths = compete(space.vectors @ centres.T + bonus, rivalry) + ADJECTIVE_BONUS * space.describes[:, None]
-    scale = (_level(strengths) / TYPICAL) ** LEVELLING
+    scale = (_level(strengths, presence) / TYPICAL) ** LEVELLING
     guess = MAX_WEIGHT * expit((strengths / scale - ENOUGH) / SOFTNESS)
     guess[space.is_phrase] *= PHRASE_SHARE
     guess[space.general] = 0
@@ -70,9 +73,16 @@ def compete(scores: Floats, rivalry: float) -> Floats:
     return np.asarray(scores - rivalry * np.where(scores >= ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:]))
 
 
-def _level(scores: Floats) -> Floats:
+def _presence(space: Space, first: Floats) -> Floats:
+    """From 0 to 1. Without this, a feature that nobody mentions would settle on whatever subject is least unlike it."""
+    nearest = np.sort(space.clauses @ first.T, axis=0)[-min(5, 1 + len(space.clauses) // 200)]
+    return np.asarray(np.clip((nearest - ABSENT) / (PRESENT - ABSENT), 0, 1))
+
+
+def _level(scores: Floats, presence: Floats) -> Floats:
     """The third-best term's score: a vague name scores lower on all its terms than a sharp one."""
-    return np.asarray(np.maximum(np.sort(scores, axis=0)[-min(3, len(scores))], FAINT))
+    third = np.maximum(np.sort(scores, axis=0)[-min(3, len(scores))], FAINT)
+    return np.asarray(presence * third + (1 - presence) * TYPICAL)
 
 
 def _settle(space: Space, first: Floats, centres: Floats, background: Floats) -> Floats:
@@ -81,8 +91,6 @@ def _settle(space: Space, first: Floats, centres: Floats, background: Floats) ->
     means, log_shares = np.vstack([centres, background]).astype(np.float32), np.float32(0)
     for _ in range(ROUNDS):
         membership = softmax(CONCENTRATION * (space.clauses @ means.T) + log_shares, axis=1)
-        # A feature that wins hardly any clause stays where its name is.
-        trust = np.minimum(membership.sum(axis=0) / 3, 1)[:count, None]
         means, log_shares = unit(membership.T @ space.clauses), np.log(membership.mean(axis=0) + 1e-6)
-        means[:count] = unit(trust * means[:count] + ANCHOR_CLAUSES * first)
+        means[:count] = unit(means[:count] + ANCHOR_CLAUSES * first)
     return np.asarray(means[:count])

@@ -55,8 +55,8 @@ class OpinionReader:
         negator = denials.over(found.positions)
         turns = np.where(negator >= 0, NEGATED, 1.0)
         # What is only wished for is no praise.
-        wished = (wishes.over(found.positions + found.lengths) >= 0) & (turns * polarities > 0)
-        turns[wished | (np.isin(found.positions, wishes.positions) & (polarities > 0))] = 0
+        from_part_start = Cues(clauses.part_bounds[clauses.part_of[wishes.positions]] - 1, wishes.ends)
+        turns[(from_part_start.over(found.positions) >= 0) & (turns * polarities > 0)] = 0
         bare = np.ones(len(denials.positions), bool)
         bare[negator[(negator >= 0) & (np.abs(polarities) >= CLEAR)]] = False
         cues = np.concatenate([denials.positions[bare], wishes.positions])

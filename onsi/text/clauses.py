@@ -82,7 +82,7 @@ def split_clauses(tokens: Tokens) -> Clauses:
 
 
 def _inside_a_name(tokens: Tokens, roles: Ints, stops: Ints, text_begins: Flags) -> Flags:
-    """Dots that end no sentence: in "Dr. A. Rao", "Dr..Rao" and "jane.doe@example.org"."""
+    """Dots and line breaks that end no sentence: in "Dr. A. Rao", "Dr..Rao" and "jane.doe@example.org"."""
 
     text_starts = tokens.text_bounds[np.searchsorted(tokens.text_bounds, stops, side="right") - 1]
 
@@ -90,15 +90,15 @@ def _inside_a_name(tokens: Tokens, roles: Ints, stops: Ints, text_begins: Flags)
         return np.where(stops + offset >= text_starts, roles[np.maximum(stops + offset, 0)], 0)
 
     before, earlier = at(-1), at(-2)
-    inside = before & grammar.ABBREVIATION != 0
-    inside |= (before & grammar.DOT != 0) & (earlier & grammar.ABBREVIATION != 0)
-    inside |= (before & grammar.INITIAL != 0) & (earlier & (grammar.DOT | grammar.ABBREVIATION) != 0)
+    after_title = before & grammar.ABBREVIATION != 0
+    after_title |= (before & (grammar.DOT | grammar.PAUSE) != 0) & (earlier & grammar.ABBREVIATION != 0)
+    inside = after_title | (before & grammar.INITIAL != 0) & (earlier & (grammar.DOT | grammar.ABBREVIATION) != 0)
     signs = np.flatnonzero(roles & grammar.AT != 0)
     if len(signs):
         gaps = tokens.starts != np.roll(tokens.ends, 1)
         stretch = np.cumsum(gaps | text_begins[:-1] | (roles & (grammar.STOP | grammar.DOT) == grammar.STOP))
         inside |= np.isin(stretch[stops], stretch[signs]) & ~np.append(gaps, True)[stops + 1]
-    return np.asarray(inside & (roles[stops] & grammar.DOT != 0))
+    return np.asarray(inside & (roles[stops] & grammar.DOT != 0) | after_title & (roles[stops] & grammar.LINE != 0))
 
 
 def _cut_run_ons(begins: Flags, pauses: Ints) -> None:

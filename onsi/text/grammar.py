@@ -9,6 +9,7 @@ from onsi.text.tokens import Memo
 (
     STOP,  # ends a sentence
     DOT,
+    LINE,
     ABBREVIATION,
     INITIAL,
     AT,
@@ -33,7 +34,7 @@ from onsi.text.tokens import Memo
     POSSESSIVE,  # "our needs" and "to please" ask for nothing
     STATEMENT,  # a verb or subject which shows that an answer reports what was, and is not a bare wish
     COMMAND,  # asks for a change at the start of a part
-) = (1 << bit for bit in range(26))
+) = (1 << bit for bit in range(27))
 
 TITLES = "dr drs mr mrs ms miss prof sir madam"
 _CLASSES = {
@@ -66,7 +67,7 @@ _CLASSES = {
     STATEMENT: "is are was were am been has have had i we it it's they all everything very thank thanks keep",
     COMMAND: "improve fix reduce increase",
 }
-_ROLES: dict[str, int] = {"\n": STOP}
+_ROLES: dict[str, int] = {"\n": STOP | LINE}
 for _role, _words in _CLASSES.items():
     for _word in _words.split():
         _ROLES[_word] = _ROLES.get(_word, 0) | _role
