@@ -79,7 +79,7 @@ def _asks(batch: pa.Table, tokens: Tokens, prompts: Sequence[str]) -> Ints | Non
         starts = starts + numbers(whole(batch["part_starts"]).flatten()).reshape(leans.shape)
     sizes = np.diff(np.searchsorted(tokens.starts, starts.ravel()), append=len(tokens.starts))
     # The line break that stands for an unanswered question says nothing.
-    return np.repeat(leans.ravel(), sizes) * (tokens.data[tokens.starts] != ord("\n"))
+    return np.where(tokens.data[tokens.starts] == ord("\n"), 0, np.repeat(leans.ravel(), sizes))
 
 
 def with_written_dates(table: pa.Table) -> pa.Table:

@@ -16,7 +16,7 @@ from onsi.reviews.arrays import mapped
 from onsi.reviews.wording import quoted, rows_named
 
 EPOCH = date(1970, 1, 1)
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTHS = "january february march april may june july august september october november december".split()
 _MONTH = rf"(?<![a-z])(?P<month>{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in _MONTHS)}|sept)(?![a-z])\.?"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)(?!\d)"
 _SPELLINGS = [
@@ -84,7 +84,8 @@ def _counted(number: float) -> date | None:
 
 
 def looks_like_date(cell: str) -> bool:
-    return len(cell) < 80 and any(readings(cell))
+    """A review may mention a date too, but it goes on afterwards."""
+    return (len(cell) < 45 or (len(cell) < 80 and cell[-1].isdigit())) and any(readings(cell))
 
 
 def formatted(cell: str, date_format: str) -> date | None:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -15,9 +15,10 @@ from onsi.reviews.names import names_text
 from onsi.reviews.raw import RawTable
 from onsi.reviews.streams import File
 
-_SEPARATORS = ",\t;|"
+_SEPARATORS = [",", "\t", ";", "|"]
 # A control code that stands in for the separator of a file with one column.
 _NO_SEPARATOR = "\x1f"
+_PROSE = re.compile(r'[^,\t;|"\r\n]+')
 _SEPARATOR_LINE = re.compile(r'"?sep=."?\W*$')
 
 
@@ -29,19 +30,18 @@ def read_delimited(file: File) -> RawTable:
     rows = _split(head, separator)
     if file.suffix not in (".csv", ".tsv") and not _is_table(rows, separator, file.suffix):
         return grid_table(file.name, lambda: _one_a_line(file), layout=Layout(["text"], 0, ["one review a line"]))
-    spaced = [_is_spaced(row) for row in rows if len(row) > 1]
-    if spaced and spaced[0] and separator != "\t" and (len(rows[0]) == 1 or not _is_even(rows)) and not _is_named(rows):
-        separator = _NO_SEPARATOR
-    padded = separator != _NO_SEPARATOR and any(spaced[:1])
-    return grid_table(file.name, lambda: _records(file, separator, padded), separator)
+    spaced = _is_spaced(next((row for row in rows if len(row) > 1), []))
+    if spaced and separator != "\t" and (len(rows[0]) == 1 or not _is_even(rows)) and not _is_named(rows):
+        separator, spaced = _NO_SEPARATOR, False
+    return grid_table(file.name, lambda: _records(file, separator, spaced), separator)
 
 
 def _separator(head: str) -> str:
-    def fit(separator: str) -> tuple[bool, int]:
-        rows = _split(head, separator)
-        return _is_named(rows), max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    """The detector sees only the structure: apostrophes would mislead it, and a long word can take it minutes."""
+    from clevercsv import Detector
 
-    return max(_SEPARATORS, key=fit)
+    dialect = Detector().detect(_PROSE.sub("x", head), delimiters=_SEPARATORS)
+    return (dialect and dialect.delimiter) or ","
 
 
 def _split(head: str, separator: str) -> list[list[str]]:

@@ -79,4 +79,5 @@ def _only_words(columns: list[Profile]) -> list[Profile]:
     """Reviews of a word or two will do if nothing else could be meant."""
     worded = [column for column in columns if column.values and column.is_words and not column.is_choices]
     found = [column for column in worded if not (column.is_replies or column.is_proper_names or column.repeats)]
+    found = [column for column in found if is_question(column.name)] or found
     return found if len(found) == 1 and name_score(found[0].name, PROVIDER) == 0 else []

@@ -56,5 +56,5 @@ PARTICLES = frozenset(
     ache ang au aux bon bu con da dan das de del dem den der des di dos du el em et favor ga ho hu hum hy il koi la
     las le les lo los mai mas mere mi ne ng nu o os para po pour sa se si som su tha thi tout um un ve von wo y ya ye
     yo
-    """.split()  # noqa: SIM905
+    """.split()
 )

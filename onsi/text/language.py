@@ -27,14 +27,14 @@ _DECLINING_WORDS = frozenset(
     """
     n na nan nil no none nope not nothing null idk dunno don't dont can't cant cannot unsure blank skip skipped
     unknown above ditto x xx xxx yes nothin
-    """.split()  # noqa: SIM905
+    """.split()
 )
 _PADDING_WORDS = frozenset(
     """
     a add all answer answered any anything applicable as at available comes comment comments did didn't do else
     feedback for further given have i idea know left mind moment more now of other particular provided really response
     right same say see sure thank thanks that the there's think this time to you
-    """.split()  # noqa: SIM905
+    """.split()
 )
 # Words such as "in" and "me" are just as common in other languages.
 _SHARED = {"a", "am", "an", "as", "do", "he", "her", "i", "in", "is", "me", "of", "on", "so", "to", "was", "will"}
