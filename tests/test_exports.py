@@ -200,6 +200,18 @@ def test_an_incomplete_first_review_is_no_header(tmp_path, first):
     assert open_reviews(path).table()["text"].to_pylist() == ["Good", *TEXTS]
 
 
+def test_a_survey_with_a_row_per_question(tmp_path):
+    columns = {"Respondent ID": sorted(IDS[:6] * 2), "FFT question": ["What was good?", "How could we improve?"] * 6}
+    table = open_reviews(saved(tmp_path / "t.csv", columns | {"FFT answer": TEXTS})).table()
+    assert (table.column_names, table["text"].to_pylist()) == (["row", "text", "id", "question"], TEXTS)
+
+
+@pytest.mark.parametrize("homes", [["GB", "US"] * 6, ["Leeds, UK", "Austin, Texas"] * 6, PEOPLE])
+def test_the_reviewer_is_not_the_provider(tmp_path, homes):
+    path = saved(tmp_path / "t.csv", {"name": PEOPLE, "location": homes, "title": TITLES, "review": TEXTS})
+    check(path, provider=False, date=False, rating=False)
+
+
 def test_two_plausible_providers_are_left_open(tmp_path, caplog):
     caplog.set_level("INFO", "onsi")
     path = saved(tmp_path / "t.csv", {"text": TEXTS, "airline": PLACES, "lounge": ["North", "South"] * 6})

@@ -228,6 +228,20 @@ def test_bad_names(tmp_path):
         read(FRAME, text="body")
 
 
+def test_what_is_not_a_list_of_texts():
+    with pytest.raises(OnsiError, match="put records in a DataFrame"):
+        read([{"text": "Good"}])
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_prose_does_not_choose_the_separator(file, separator):
+    texts = ["It's slow, it's dear, and 'meh'", "a." * 14_000, "Well, they're kind, yes", "Fine, fine, fine"]
+    rows = read(
+        file(delimited([["What did you think?", "stars"], *([text, 4] for text in texts)], delimiter=separator))
+    )
+    assert [row["text"] for row in rows] == texts
+
+
 def test_limits(tmp_path, file, monkeypatch):
     assert len(read(file("text\nshort\n" + "word " * 200_000))[1]["text"]) == 1_000_000
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 1_000_000)
@@ -248,7 +262,7 @@ def test_batches_stay_small_when_reviews_grow(tmp_path):
     texts = ["ok"] * 2_000 + [f"{n} " + "long " * 20_000 for n in range(150)]
     pq.write_table(pa.table({"text": texts}), tmp_path / "a.parquet")
     batches = list(open_reviews(tmp_path / "a.parquet").batches())
-    assert max(batch.nbytes for batch in batches) < 5_000_000
+    assert max(batch.nbytes for batch in batches) < 7_000_000
     assert pa.concat_tables(batches).to_pydict() == {"row": list(range(1, 2_151)), "text": texts}
 
 

@@ -10,7 +10,7 @@ import sys
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
@@ -161,6 +161,19 @@ def test_a_quote_is_its_span_in_any_text_and_format(tmp_path_factory, texts, suf
     assert [texts[m.row - 1][m.start : m.end] for m in mentions.itertuples()] == mentions.quote.tolist()
     onsi.tag(ontology(), texts, output=path)
     assert read_table(path)["quote"].to_pylist() == mentions.quote.tolist()
+
+
+@settings(max_examples=4)
+@given(st.lists(st.text(max_size=6) | WORDS, min_size=20, max_size=40))
+def test_any_text_goes_through_build_tag_and_export(tmp_path_factory, noise):
+    folder, subjects = tmp_path_factory.mktemp("any"), ["nurse doctor", "food meal", "bill price"]
+    verdicts = "good bad nice awful lovely terrible wonderful poor excellent horrible".split()
+    texts = [f"The {subjects[n % 3]} was {verdicts[n % 10]}. {noise[n % len(noise)]}{noise[n % 7]}" for n in range(30)]
+    onsi.build(texts, output=folder / "any.owl", method="classic", k=3)
+    onsi.tag(folder / "any.owl", texts, output=folder / "any.csv")
+    mentions = read_table(folder / "any.csv").to_pylist()
+    assert mentions
+    assert all(texts[int(m["row"]) - 1][int(m["start"]) : int(m["end"])] == m["quote"] for m in mentions)
 
 
 def assert_same(found, expected):

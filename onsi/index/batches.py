@@ -25,7 +25,7 @@ U = TypeVar("U")
 
 _CARRIED = ("id", "provider", "date", "written_date", "rating", "question")
 # Python's lock leaves little to gain from more, and each one holds a batch's arrays.
-_MOST_THREADS = 4
+_MOST_THREADS = 3
 
 
 @dataclass
@@ -100,7 +100,7 @@ def in_parallel(function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
         running: deque[Future[U]] = deque()
         for item in items:
             running.append(pool.submit(function, item))
-            if len(running) > 2 * threads:
+            if len(running) > threads + 1:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

@@ -10,7 +10,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from onsi.reviews.columns import ROLES
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.selection import Selection, has_value
 from onsi.reviews.sources import expanded, file_names
-from onsi.reviews.writing import write_parquet
+from onsi.reviews.writing import copied_to_parquet, write_table
 from onsi.text.language import Status
 
 MANIFEST, REVIEWS = "_onsi.json", "_reviews"
@@ -93,16 +93,13 @@ def new_folder(path: PathLike) -> Iterator[Path]:
 
 def write_part(folder: Path, number: int, batches: Iterable[TaggedBatch]) -> None:
     """Writing a part again, as Dask does after losing a worker, gives the same files."""
-    rows: list[pa.Table] = []
-
-    def mentions() -> Iterator[pa.Table]:
-        for batch in batches:
-            rows.append(batch.reviews())
-            yield with_written_dates(batch.mentions())
-
-    for tables, path in zip((mentions(), rows), _part(folder, number), strict=True):
-        with atomic_write(path) as scratch, scratch.open("wb") as stream:
-            write_parquet(iter(tables), stream)
+    mentions, rows = _part(folder, number)
+    with (
+        atomic_write(rows) as scratch,
+        scratch.open("wb") as stream,
+        closing(copied_to_parquet(iter(batches), stream, TaggedBatch.reviews)) as passed_on,
+    ):
+        write_table((with_written_dates(batch.mentions()) for batch in passed_on), mentions)
 
 
 def write_manifest(folder: Path, ontology: Ontology, parts: int, summary: Summary, date_trouble: str | None) -> None:

@@ -14,11 +14,11 @@ from onsi.reviews.profile import Profile
 from onsi.reviews.raw import RawTable
 from onsi.reviews.text_column import find_text
 from onsi.reviews.values import folded, parse_rating
-from onsi.reviews.wording import listed, quoted
+from onsi.reviews.wording import listed, quoted, quoted_header
 
 ROLES = ("id", "provider", "date", "rating", "question")
 _MENTION_COLUMNS = {"row", "feature", "score", "sentiment", "start", "end"}
-_COUNTRY_CODE = re.compile("[A-Z]{2}")
+_HOME = re.compile("[A-Z]{2}|.+, .+")
 _ASKS_FOR_RATING = re.compile(r"\b(rate|rating|overall|recommend|satisfied|stars)\b", re.IGNORECASE)
 _SAYS_RATING = re.compile(r"\bstars?\b|\d ?(/|out of|of) ?(5|10)\b(?![/.-])|[★⭐]|^rated", re.IGNORECASE)
 
@@ -32,11 +32,13 @@ class Columns:
     doubts: dict[str, list[str]] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        others = [f"{role} {quoted(self.roles[role])}" for role in ROLES if role in self.roles]
-        return ", ".join([f"text {' + '.join(map(quoted, self.text))}", *others])
+        others = [f"{role} {quoted_header(self.roles[role])}" for role in ROLES if role in self.roles]
+        return ", ".join([f"text {' + '.join(map(quoted_header, self.text))}", *others])
 
     def doubt(self, role: str) -> str:
-        return f"The {role} could be {listed([quoted(name) for name in self.doubts[role]])}; choose with --{role}."
+        return (
+            f"The {role} could be {listed([quoted_header(name) for name in self.doubts[role]])}; choose with --{role}."
+        )
 
 
 def find_columns(table: RawTable, options: ReadOptions, reserved: Sequence[str] = ()) -> Columns:
@@ -68,14 +70,14 @@ def column_named(table: RawTable, wanted: str, option: str = "") -> str:
         lambda _, name: folded(name) == key,
         lambda number, _: str(number) == key,
         lambda _, name: key in map(folded, name.split(": ")),
-        lambda _, name: len(key) >= 8 and names.is_question(name) and folded(name).startswith(key.removesuffix("...")),
+        lambda _, name: len(key) >= 8 and names.is_question(name) and folded(name).startswith(key),
     ]
     for test in tests:
         found = [(number, name) for number, name in enumerate(headers, 1) if test(number, name)]
         if len(found) == 1:
             return found[0][1]
         if found:
-            choices = listed([f"{number} for {quoted(name)}" for number, name in found])
+            choices = listed([f"{number} for {quoted_header(name)}" for number, name in found])
             raise OnsiError(f"Several columns of {table.name} fit {quoted(str(wanted))}; give {choices}.")
     choices = listed([quoted(name, 40) for name in headers], 20)
     remedy = f"give {option} one of {choices}" if option else f"add it, or rename one of {choices}"
@@ -89,7 +91,7 @@ def _choose(role: str, free: list[Profile], columns: Columns, profiles: dict[str
         "provider": lambda column: _as_provider(column, profiles[columns.text[0]]),
         "date": _as_date,
         "rating": lambda column: _as_rating(column, provider),
-        "id": _as_id,
+        "id": lambda column: _as_id(column, "question" in columns.roles),
     }
     scores = [scorers[role](column) for column in free]
     best = [column for column, score in zip(free, scores, strict=True) if 0 < score == max(scores)]
@@ -119,21 +121,26 @@ def _meaning(role: str, column: Profile) -> tuple[object, ...]:
     return tuple(groups.setdefault(cell, len(groups)) for cell in column.cells)
 
 
-def _if_empty(column: Profile, score: int) -> float:
+def _if_empty(column: Profile, score: float) -> float:
     """A well-named column may fill up further down than was looked."""
     return score / 100 if column.may_fill_later else 0
 
 
 def _as_question(column: Profile) -> float:
-    return name_score(column.name, names.QUESTION) if column.values else 0
+    """By its name, or because a few questions recur in it."""
+    is_named = "question" in name_words(column.name)
+    by_contents = column.repeats and column.share(names.is_question) > (0.3 if is_named else 0.8)
+    return (name_score(column.name, names.QUESTION) or by_contents) if column.values else 0
 
 
-def _as_id(column: Profile) -> float:
-    return name_score(column.name, names.ID) if column.values else 0
+def _as_id(column: Profile, has_questions: bool) -> float:
+    """An id that repeats is the provider's, unless a respondent has a row for each question."""
+    return name_score(column.name, names.ID) if column.values and (has_questions or not column.repeats) else 0
 
 
 def _as_provider(column: Profile, text: Profile) -> float:
-    score, words = name_score(column.name, names.PROVIDER), set(name_words(column.name))
+    score: float = name_score(column.name, names.PROVIDER)
+    words = set(name_words(column.name))
     if not column.values:
         return _if_empty(column, score)
     if column.is_links or (column.is_ratings and not words & {"id", "code", "provider"}):
@@ -141,8 +148,9 @@ def _as_provider(column: Profile, text: Profile) -> float:
     if "parent" in words and not words & {"name", "title", "asin"}:
         return 0
     if score:
-        # Reviewers have a location too: a town that differs from row to row, or a country's code.
-        return score if score > 15 or (column.repeats and column.share(_COUNTRY_CODE.fullmatch) < 0.9) else 0
+        score += (len(set(column.values)) > 1) / 2
+        # Reviewers have a location too: one that differs from row to row, "GB" or "Leeds, UK".
+        return score if score > 15 or (column.repeats and column.share(_HOME.fullmatch) < 0.4) else 0
     if words in ({"name"}, {"title"}):
         return 15 * column.repeats
     if names.is_question(column.name):

@@ -28,7 +28,7 @@ _SPELLINGS = [
         rf"{_MONTH}[-/ ]*{_DAY}[-/, ]+{_YEAR}",
         rf"{_MONTH}[-/, ]*(?P<year>\d{{4}})(?!\d)",
         r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:t?\d{6}z?)?$",
-        r"^(?P<year>\d{4})[-/](?P<month>\d\d)$",
+        r"^(?P<year>\d{4})[-/](?P<month>\d\d?)$",
         r"^(?P<month>\d\d?)[-/](?P<year>\d{4})$",
     )
 ]

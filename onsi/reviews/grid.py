@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, repeat
 from statistics import mode
 
 from onsi.errors import OnsiError
@@ -77,17 +77,21 @@ def _fit(cells: Sequence[str], width: int, usual: int, separator: str) -> Row:
 def _without_tail(rows: Iterable[Row], width: int) -> Iterator[Row]:
     """Blank rows and a row of totals count only if data follows them."""
     blank: Row = ([""] * width, None)
-    held: list[Row] = []
+    blanks = 0
+    totals: list[tuple[int, Row]] = []
     for row in rows:
         cells, fault = row
         if not (fault or any(cells) or (width == 1 and cells)):
-            held.append(blank)
+            blanks += 1
         elif len(cells[0]) < 14 and width > 1 and _is_total(cells):
-            held.append(row)
+            totals.append((blanks, row))
+            blanks = 0
+        elif blanks or totals:
+            for blanks_before, held in [*totals, (blanks, row)]:
+                yield from repeat(blank, blanks_before)
+                yield held
+            totals, blanks = [], 0
         else:
-            if held:
-                yield from held
-                held = []
             yield row
 
 

@@ -42,18 +42,21 @@ PROVIDER = Vocabulary(
         "provider",
         "hospital hotel restaurant business company clinic airline place property organisation organization practice "
         "school university bank venue facility app application product listing lounge course employer firm",
-        "brand store shop branch trust vendor seller merchant supplier package asin airport entity item outlet parent",
+        "brand store shop branch trust vendor seller merchant supplier package asin airport entity item outlet parent "
+        "doctor physician professor instructor dealer agency drug movie film book game",
         "location site ward department unit team",
     ),
-    _company("reviewed", name=2, title=2, id=-2, code=-2, slug=-1, display=0),
+    _company("reviewed display info", name=2, title=2, id=-2, code=-2, slug=-1, handle=-1),
 )
 DATE = Vocabulary(
     _ranked(
-        "date datetime timestamp time at created published posted submitted submit written recorded reviewed day",
+        "date datetime timestamp time at created published posted submitted submit written recorded reviewed day "
+        "received completion",
         "month period when updated",
     ),
     _company(
-        "on and utc iso unix epoch millis since local creation create publish submission dates comment response post",
+        "on and utc iso unix epoch millis since local creation create publish submission dates "
+        "comment response post year",
         review=4, reviews=4, end=-1, start=-2, last=-5, update=-5, stay=-4, visit=-4, experience=-4, experienced=-4,
     ),
 )  # fmt: skip

@@ -11,7 +11,7 @@ from onsi.errors import OnsiError
 from onsi.reviews import limits
 from onsi.reviews.arrays import strings
 
-BATCH_BYTES = 2_000_000
+BATCH_BYTES = 3_000_000
 BATCH_ROWS = 30_000
 SAMPLE_ROWS = 1_000
 

@@ -87,5 +87,5 @@ def _day(given: str | date | None, option: str) -> date | None:
     day = next(filter(None, readings(text)), None)
     if day is None or order_shown(text) is Order.EITHER:
         raise OnsiError(f"Cannot tell which day {option} {quoted(text)} is; write it like 2024-01-31.")
-    is_month = re.fullmatch(r"\d{4}[-/]\d\d|(\d\d?|[A-Za-z]+)[-/., ]+\d{4}", text)
+    is_month = re.fullmatch(r"\d{4}[-/]\d\d?|(\d\d?|[A-Za-z]+)[-/., ]+\d{4}", text)
     return day.replace(day=calendar.monthrange(day.year, day.month)[1]) if is_month and is_end else day

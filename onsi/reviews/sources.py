@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import pyarrow as pa
+
 from onsi.errors import OnsiError
 from onsi.reviews.delimited import read_delimited
 from onsi.reviews.frames import read_frame, read_parquet
@@ -41,11 +43,26 @@ class Input:
 def inputs_of(source: Source, options: ReadOptions) -> list[Input]:
     names = file_names(source)
     if names is None:
-        if isinstance(source, bytes | dict) or not (isinstance(source, Iterable) or hasattr(source, "columns")):
-            raise OnsiError(f"Cannot read reviews from a {type(source).__name__}; pass a path, a DataFrame or texts.")
-        return [Input(source if hasattr(source, "iloc") or hasattr(source, "columns") else list(source))]
+        return [Input(_in_memory(source))]
     paths = {path.resolve(): path for name in names for path in expanded(name)}
     return [Input(_file(path, options.get("encoding")), options.get("sheet")) for path in paths.values()]
+
+
+def _in_memory(source: Any) -> Any:
+    if hasattr(source, "npartitions"):
+        raise OnsiError(
+            "The reviews are in a Dask collection; pass them to onsi.tag_partitions, or compute them first."
+        )
+    if hasattr(source, "iloc") or isinstance(source, pa.Table):
+        return source
+    if hasattr(source, "columns") or isinstance(source, bytes | dict) or not isinstance(source, Iterable):
+        raise OnsiError(
+            f"Cannot read reviews from a {type(source).__name__}; pass a path, a pandas DataFrame or texts."
+        )
+    items = list(source)
+    if items and isinstance(items[0], dict | list | tuple | os.PathLike):
+        raise OnsiError("Cannot read those as texts; put records in a DataFrame, and paths in a list.")
+    return items
 
 
 def file_names(source: Source) -> list[str] | None:

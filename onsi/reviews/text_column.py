@@ -5,7 +5,7 @@ from collections.abc import Collection
 from onsi.errors import OnsiError
 from onsi.reviews.names import PROVIDER, TEXT, is_question, name_score, name_words, names_reply, names_secondary_text
 from onsi.reviews.profile import Profile
-from onsi.reviews.wording import listed, quoted
+from onsi.reviews.wording import listed, quoted, quoted_header
 
 # The score of "text" and "review", as against "comment" or "description".
 _SURE_NAME = max(TEXT.keys.values())
@@ -29,8 +29,7 @@ def find_text(source: str, profiles: dict[str, Profile], taken: Collection[str])
 
 
 def _described(column: Profile) -> str:
-    name = column.name if len(column.name) <= 100 else f"{column.name[:65]} ... {column.name[-30:]}"
-    return f"{quoted(name, 100)} ({sum(map(bool, column.cells))} of {len(column.cells)} rows looked at)"
+    return f"{quoted_header(column.name, 100)} (filled in {sum(map(bool, column.cells))} of {len(column.cells)} rows)"
 
 
 def _plausible(columns: list[Profile]) -> list[Profile]:

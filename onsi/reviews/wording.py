@@ -16,6 +16,11 @@ def quoted(text: str, width: int = 60) -> str:
     return f'"{plain}"' if len(plain) <= width else f'"{plain[: width - 3]}..."'
 
 
+def quoted_header(header: str, width: int = 70) -> str:
+    """A long header keeps its end, where the columns of one survey question differ."""
+    return quoted(header if len(header) <= width else f"{header[: width - 28]} ... {header[-23:]}", width)
+
+
 def listed(items: Sequence[object], most: int = 5) -> str:
     shown = ", ".join(map(str, items[:most]))
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

@@ -4,10 +4,11 @@ import csv
 import io
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -18,10 +19,12 @@ from onsi.files import PathLike, atomic_write, check_output
 from onsi.reviews.arrays import arrow, string, strings, whole
 from onsi.reviews.xlsx import write_xlsx
 
+T = TypeVar("T")
+
 STDOUT = "-"
 # An apostrophe is the spreadsheets' own mark for text. One that is there already gets another, so it can be undone.
 _FORMULA = r"'*[=+\-@\t\r]"
-_ROW_GROUP_BYTES = 32_000_000
+_ROW_GROUP_BYTES = 8_000_000
 
 
 def check_table_output(path: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
@@ -115,20 +118,29 @@ def _separated_by(separator: str) -> Callable[[Iterator[pa.Table], IO[bytes]], N
     return lambda tables, stream: stream.writelines(chain([b"\xef\xbb\xbf"], _delimited(tables, separator)))
 
 
-def write_parquet(tables: Iterator[pa.Table], stream: IO[bytes]) -> None:
+def _write_parquet(tables: Iterator[pa.Table], stream: IO[bytes]) -> None:
+    deque(copied_to_parquet(tables, stream), maxlen=0)
+
+
+def copied_to_parquet(
+    items: Iterator[T], stream: IO[bytes], table_of: Callable[[T], pa.Table] = lambda item: item
+) -> Generator[T, None, None]:
+    """Pass the items on, writing each one's table on the way."""
     import pyarrow.parquet as pq
 
-    first = next(tables)
-    repetitive = [name for name in first.column_names if name not in ("quote", "text", "id")]
-    with pq.ParquetWriter(stream, first.schema, use_dictionary=repetitive) as writer:
-        held: list[pa.Table] = []
-        for table in chain([first], tables):
-            held.append(table)
-            if sum(piece.nbytes for piece in held) > _ROW_GROUP_BYTES:
+    first = next(items)
+    held = [table_of(first)]
+    # Long, distinct texts gain nothing from a dictionary or from statistics.
+    short = [name for name in held[0].column_names if name not in ("quote", "text", "id")]
+    with pq.ParquetWriter(stream, held[0].schema, use_dictionary=short, write_statistics=short) as writer:
+        yield first
+        for item in items:
+            if sum(table.nbytes for table in held) > _ROW_GROUP_BYTES:
                 writer.write_table(pa.concat_tables(held))
                 held = []
-        if held:
-            writer.write_table(pa.concat_tables(held))
+            held.append(table_of(item))
+            yield item
+        writer.write_table(pa.concat_tables(held))
 
 
 def _write_json_lines(tables: Iterator[pa.Table], stream: IO[bytes]) -> None:
@@ -158,5 +170,5 @@ _WRITERS: dict[str, Callable[[Iterator[pa.Table], IO[bytes]], None]] = {
     ".tsv": _separated_by("\t"),
     ".xlsx": write_xlsx,
     ".jsonl": _write_json_lines,
-    ".parquet": write_parquet,
+    ".parquet": _write_parquet,
 }
