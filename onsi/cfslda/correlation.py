@@ -18,7 +18,7 @@ ANCHOR_TERMS, ANCHOR_CLAUSES = 0.7, 0.8
 CONCENTRATION, ROUNDS = 20.0, 2
 RELATIVE_BONUS, ADJECTIVE_BONUS = 0.06, 0.02
 # A term of this strength gets weight 1; SOFTNESS is how gradually weights rise around it.
-ENOUGH, SOFTNESS = 0.2, 0.045
+ENOUGH, SOFTNESS = 0.205, 0.045
 MAX_WEIGHT = 2.0
 # A phrase's words count as well.
 PHRASE_SHARE = 0.6
@@ -27,7 +27,8 @@ CLAUSE_SHARE = 0.3
 TYPICAL, FAINT, LEVELLING = 0.4, 0.12, 0.75
 # A feature whose nearest clauses are no nearer than ABSENT is not talked about.
 ABSENT, PRESENT = 0.26, 0.34
-RIVALRY = 0.5
+RIVALRY = 0.35
+INERTIA = 0.5
 FIRMNESS = 10.0
 
 
@@ -42,25 +43,27 @@ class Correlated:
     taught: Flags
 
 
-def correlate(space: Space, first: Floats, related: Flags, seed: int, rivalry: float = RIVALRY) -> Correlated:
+def correlate(space: Space, first: Floats, related: Flags, seed: int) -> Correlated:
     """`first` holds each feature's rough direction, and `related` the terms known to be near it."""
     bonus, presence = RELATIVE_BONUS * related, _presence(space, first)
-    nearness = compete(space.vectors @ first.T + bonus, RIVALRY)
-    nearness /= _level(nearness, presence)
+    nearness = compete(space.vectors @ first.T + bonus, 0.5)
+    nearness /= _level(space, nearness, presence)
     prior = PRIOR_STRENGTH * nearness * (nearness > 0.5) * space.counts.sum(axis=0)[:, None]
     topics = seeded_topics(space.counts, prior, FREE_TOPICS, seed)
-    pull = np.maximum(nearness - 0.3, 0) ** 2 * np.sqrt(space.frequency)[:, None]
+    # Phrases would let one word pull many times: "service", "customer service", "room service".
+    pull = np.maximum(nearness - 0.3, 0) ** 2 * (np.sqrt(space.frequency) * ~space.is_phrase)[:, None]
     centres = unit(unit(pull.T @ space.vectors) + ANCHOR_TERMS * first)
-    centres = _settle(space, first, centres, unit(topics.counts[:, len(first) :].T @ space.vectors))
+    background = unit(topics.counts[:, len(first) :].T @ space.vectors)
+    centres = unit(_settle(space, first, centres, background) + INERTIA * centres)
     centres = unit(presence[:, None] * centres + (1 - presence[:, None]) * first)
 
-    strengths = compete(space.vectors @ centres.T + bonus, rivalry) + ADJECTIVE_BONUS * space.describes[:, None]
-    scale = (_level(strengths, presence) / TYPICAL) ** LEVELLING
+    strengths = compete(space.vectors @ centres.T + bonus, RIVALRY) + ADJECTIVE_BONUS * space.describes[:, None]
+    scale = (_level(space, strengths, presence) / TYPICAL) ** LEVELLING
     guess = MAX_WEIGHT * expit((strengths / scale - ENOUGH) / SOFTNESS)
     guess[space.is_phrase] *= PHRASE_SHARE
     guess[space.general] = 0
     by_terms = 2 * SOFTNESS * np.log(space.present @ guess + 1e-3)
-    by_meaning = compete(space.clauses @ centres.T, rivalry) / scale - ENOUGH
+    by_meaning = compete(space.clauses @ centres.T, RIVALRY) / scale - ENOUGH
     margins = (by_terms + CLAUSE_SHARE * by_meaning) / (1 + CLAUSE_SHARE) / 0.025
     weights = fit_weights(space.present, expit(margins), guess, FIRMNESS)
     correlations = unit(space.vectors) @ centres.T
@@ -79,10 +82,10 @@ def _presence(space: Space, first: Floats) -> Floats:
     return np.asarray(np.clip((nearest - ABSENT) / (PRESENT - ABSENT), 0, 1))
 
 
-def _level(scores: Floats, presence: Floats) -> Floats:
-    """The third-best term's score: a vague name scores lower on all its terms than a sharp one."""
-    third = np.maximum(np.sort(scores, axis=0)[-min(3, len(scores))], FAINT)
-    return np.asarray(presence * third + (1 - presence) * TYPICAL)
+def _level(space: Space, scores: Floats, presence: Floats) -> Floats:
+    """The fourth-best word's score: a vague name scores lower on all its terms than a sharp one."""
+    fourth = np.sort(scores * ~space.is_phrase[:, None], axis=0)[-min(4, len(scores))]
+    return np.asarray(presence * np.maximum(fourth, FAINT) + (1 - presence) * TYPICAL)
 
 
 def _settle(space: Space, first: Floats, centres: Floats, background: Floats) -> Floats:

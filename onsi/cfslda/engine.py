@@ -16,9 +16,6 @@ from onsi.errors import OnsiError
 from onsi.ontology.model import Feature
 from onsi.text.tokens import Flags, Floats
 
-# Found features are neighbours more often than named ones, so they take less from each other.
-FOUND_RIVALRY = 0.3
-
 log = logging.getLogger(__name__)
 
 
@@ -42,7 +39,7 @@ def learn_found(space: Space, count: int | None, seed: int) -> list[Feature]:
     if not (groups := discover(space, count)):
         raise OnsiError("No subject recurs in these reviews; give more of them, or name some with --features.")
     log.info("Sampling topics and correlating terms.")
-    learned = correlate(space, *outlines(space, groups), seed, FOUND_RIVALRY)
+    learned = correlate(space, *outlines(space, groups), seed)
     return features_of(space, learned, [Seed(name) for name in name_groups(space, groups)])
 
 

@@ -23,7 +23,7 @@ MEANING, NEIGHBOURS, RATING = 0.5, 0.5, 0.8
 # Each round, a ridge regression on the clause vectors gives this share of the label.
 ROUNDS, RIDGE, REGRESSED_SHARE, REGRESSED_GAIN = 2, 3.0, 0.6, 2.5
 # Nouns and the core words need more evidence to move than other terms do.
-FIRMNESS, FIRMER = 3.0, 4.0
+FIRMNESS, FIRMER = 4.0, 6.0
 
 log = logging.getLogger(__name__)
 

@@ -20,7 +20,7 @@ from onsi.text.tokens import Flags, Floats, Ints
 MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 70_000
 MAX_REGRESSED_TERMS = 2500
 # A term's own vector counts as this many clauses, at this length.
-OWN_CLAUSES, OWN_LENGTH = 2.0, 0.25
+OWN_CLAUSES, OWN_LENGTH = 2.0, 0.3
 REGRESSION_SHARE, RIDGE = 0.4, 3.0
 GENERAL_LIKENESS = 0.5
 
@@ -71,7 +71,17 @@ class Space:
         factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)
         coefficients = linalg.cho_solve(factor, (sums + RIDGE * own)[common], check_finite=False)
         vectors[common] += REGRESSION_SHARE * (coefficients - vectors[common])
-        return np.asarray(vectors, np.float32)
+        return self._checked_by_company(vectors.astype(np.float32))
+
+    def _checked_by_company(self, vectors: Floats) -> Floats:
+        """A term that the sample hardly has leans on the terms beside it in the clauses that were not encoded."""
+        others = (self.counts[np.setdiff1d(np.arange(self.counts.shape[0]), self.sampled)] > 0).astype(np.float32)
+        uses, well_known = others.sum(axis=0)[:, None], self.frequency > 8
+        telling = vectors * np.linalg.norm(vectors, axis=1, keepdims=True)
+        company = ((others.T @ others) @ telling - uses * telling) / (uses + 3)
+        scale = (company * vectors)[well_known].sum() / ((company[well_known] ** 2).sum() + 1e-9)
+        share = OWN_CLAUSES / (self.frequency[:, None] + OWN_CLAUSES) * np.minimum(uses / 6, 1)
+        return np.asarray(vectors + share * (scale * company + OWN_LENGTH * self.words - vectors), np.float32)
 
     @cached_property
     def is_phrase(self) -> Flags:
