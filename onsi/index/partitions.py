@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 _CONNECT_SECONDS = 10
+# How many counts of unknown words all the parts together send back.
+_UNKNOWN_WORDS = 2_000_000
 
 
 @dataclass
@@ -133,9 +135,10 @@ def _plan(dask: Any, ontology: Ontology, reviews: Reviews, contents: Sequence[An
 def _write(dask: Any, job: Job, contents: Sequence[Any], first_rows: list[int], output: PathLike) -> Summary:
     summary, problems = Summary(), Problems()
     shared = dask.delayed(job, traverse=False)
+    words = max(_UNKNOWN_WORDS // len(contents), 100)
     with new_folder(output) as folder:
         parts = enumerate(zip(contents, first_rows, strict=True))
-        tasks = [dask.delayed(_write_part)(shared, *pair, folder, number) for number, pair in parts]
+        tasks = [dask.delayed(_write_part)(shared, *pair, folder, number, words) for number, pair in parts]
         for counts, found in dask.compute(*tasks):
             summary.add(counts)
             problems.include(found)
@@ -157,8 +160,10 @@ def _mentions(job: Job, content: Any, first_row: int) -> "pd.DataFrame":
     return as_frame(with_written_dates(table))
 
 
-def _write_part(job: Job, content: Any, first_row: int, folder: Path, number: int) -> tuple[Summary, Problems]:
+def _write_part(
+    job: Job, content: Any, first_row: int, folder: Path, number: int, words: int
+) -> tuple[Summary, Problems]:
     part, summary = job.reviews.part([content], first_row), Summary()
     write_part(folder, number, job.batches(part, summary))
-    summary.keep_commonest(2_000)
+    summary.keep_commonest(words)
     return summary, part.problems
