@@ -212,6 +212,11 @@ def test_the_reviewer_is_not_the_provider(tmp_path, homes):
     check(path, provider=False, date=False, rating=False)
 
 
+def test_labels_get_no_role(tmp_path):
+    path = saved(tmp_path / "t.csv", {"wiI7pd": TEXTS, "features": ["Waiting Time", "Staff Attitude"] * 6})
+    check(path, provider=False, date=False, rating=False)
+
+
 def test_two_plausible_providers_are_left_open(tmp_path, caplog):
     caplog.set_level("INFO", "onsi")
     path = saved(tmp_path / "t.csv", {"text": TEXTS, "airline": PLACES, "lounge": ["North", "South"] * 6})

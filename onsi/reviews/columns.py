@@ -52,12 +52,13 @@ def find_columns(table: RawTable, options: ReadOptions, reserved: Sequence[str] 
     given = {role: options.get(role) for role in ROLES}
     roles = {role: column_named(table, str(name), f"--{role}") for role, name in given.items() if name}
     profiles = {name: Profile(name, cells) for name, cells in table.sample.items()}
-    taken = {*roles.values(), *reserved}
+    # People's own labels must never leak into what is learned or tagged.
+    taken = {*roles.values(), *reserved, *(name for name in profiles if name.lower() == "features")}
     text = text or [find_text(table.name, profiles, taken)]
     columns = Columns(list(dict.fromkeys(text)), roles)
     for role in ("question", "provider", "date", "rating", "id"):
         if given[role] is None:
-            free = [column for name, column in profiles.items() if name not in {*text, *roles.values()}]
+            free = [column for name, column in profiles.items() if name not in {*taken, *text, *roles.values()}]
             _choose(role, free, columns, profiles)
     return columns
 

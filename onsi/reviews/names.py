@@ -74,7 +74,7 @@ _REPLY = {"reply", "replies", "replied", "owner", "developer", "management", "ma
 _RESPONDER = {"business", "company", "hotel", "seller", "provider", "host", "official", "our", "from", "staff"}
 _SECONDARY = {
     "title", "summary", "headline", "heading", "subject", "translated", "translation", "address", "name", "url",
-    "link", "question", "prompt", "parent", "features", "labels", "tags", "categories", "quote", "terms",
+    "link", "question", "prompt", "parent", "labels", "tags", "categories", "quote", "terms",
 }  # fmt: skip
 
 
