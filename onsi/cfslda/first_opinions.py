@@ -10,17 +10,20 @@ from onsi.text.lexicon import vader_valences
 
 VADER_SHARE = 0.7
 _WORDS = {
-    1.3: """spotless immaculate impeccable delicious exceptional outstanding flawless stunning incredible unbeatable
-        phenomenal fabulous superb exemplary gorgeous faultless""",
-    1.0: """good great excellent amazing awesome wonderful fantastic brilliant perfect lovely nice best love loved
-        beautiful happy pleased pleasant enjoy enjoyed impressed impressive helpful friendly kind polite courteous
-        attentive professional efficient caring welcoming knowledgeable responsive reliable affordable reasonable
-        convenient comfortable comfy spacious tasty prompt promptly thorough informative intuitive seamless smooth
-        recommend recommended accommodating supportive reassuring compassionate respectful skilled punctual bargain
-        easy clean thank thanks grateful satisfied delightful charming elegant generous terrific sturdy durable""",
+    1.9: """spotless spotlessly immaculate impeccable exceptional outstanding flawless stunning incredible unbeatable
+        phenomenal fabulous superb exemplary gorgeous faultless excellent amazing awesome wonderful fantastic brilliant
+        perfect best terrific ideal pristine spectacular""",
+    1.4: """great lovely love loved beautiful delicious delightful impressed impressive charming elegant grateful
+        perfectly""",
+    0.9: """good nice happy pleased pleasant enjoy enjoyed helpful friendly kind polite courteous attentive professional
+        efficient caring welcoming knowledgeable responsive reliable affordable convenient comfortable comfy spacious
+        tasty prompt promptly thorough informative intuitive seamless smooth recommend recommended accommodating
+        supportive reassuring compassionate respectful skilled punctual bargain easy clean thank thanks satisfied
+        generous sturdy durable""",
     0.7: """quick quickly fast fresh quiet tidy neat modern sleek stylish crisp clear handy useful worth cosy cozy roomy
-        inexpensive safe fair decent fine well better easily smoothly perfectly reasonably listened experienced accurate
-        plenty ample solid stable""",
+        inexpensive safe well better easily smoothly reasonable reasonably listened experienced accurate plenty ample
+        solid stable""",
+    0.3: "fair decent fine ok okay adequate acceptable alright",
     -0.5: """wait waited waiting queue too lack lacking lacked missing cold tiny loud crowded dated old limited average
         small refund charged extra hardly supposed unless instead forever late""",
     -1.0: """bad poor poorly slow slowly expensive pricey costly overpriced dirty rude noisy broken broke cramped smelly
@@ -29,8 +32,14 @@ _WORDS = {
         buggy laggy clunky sluggish confusing difficult disappointing disappointed disappointment mediocre tasteless
         delay delayed cancelled ignored refused forgot failed fail crash freeze stuck leak complaint complain fault
         problem issue trouble hassle wrong worse annoying frustrating unable understaffed overcrowded overcharged
-        insufficient inadequate lukewarm undercooked overcooked worn shabby unfortunately arrogant wasted""",
-    -1.3: """terrible awful horrible worst disgusting filthy appalling dreadful useless pathetic unacceptable unusable
+        insufficient inadequate lukewarm undercooked overcooked worn shabby unfortunately arrogant wasted
+        awkward annoyed frustrated unhappy dissatisfied unsatisfactory unpleasant unimpressed unimpressive underwhelming
+        overrated substandard subpar inferior lousy shoddy sloppy crappy suck dislike regret drawback downside downfall
+        shame sadly flaw glitch error mistake damaged cracked scratched rusty dusty dingy dull boring stuffy musty
+        greasy rushed abrupt curt condescending pretentious indifferent inappropriate incompetent inconsistent
+        inaccurate incorrect inefficient misleading unfair unreasonable unsafe unavailable unresolved impossible
+        complicated cumbersome tedious painful weak messy chaotic disorganised disorganized neglected forgotten""",
+    -1.8: """terrible awful horrible worst disgusting filthy appalling dreadful useless pathetic unacceptable unusable
         inedible ridiculous outrageous exorbitant nightmare scam ripoff waste avoid hate rubbish""",
 }
 _PHRASES = {
@@ -50,6 +59,9 @@ _PHRASES = {
     "never again": -1.3,
     "stopped working": -1.0,
     "too long": -1.0,
+    "not worth": -1.3,
+    "too much": -0.7,
+    "too many": -0.7,
     "long time": -0.5,
 }
 # VADER takes these for opinions, but in reviews they mostly fill a sentence or name its subject.

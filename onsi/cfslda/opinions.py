@@ -20,10 +20,12 @@ MAX_OPINIONS, WEAKEST = 1200, 0.05
 PHRASE_CLAUSES = 3
 # What a clause's first label takes from its meaning, its neighbours and its review's rating, beside its words.
 MEANING, NEIGHBOURS, RATING = 0.5, 0.5, 0.8
+# Words of praise come more easily than words of complaint.
+POLITENESS = 0.12
 # Each round, a ridge regression on the clause vectors gives this share of the label.
 ROUNDS, RIDGE, REGRESSED_SHARE, REGRESSED_GAIN = 2, 3.0, 0.6, 2.5
 # Nouns and the core words need more evidence to move than other terms do.
-FIRMNESS, FIRMER = 4.0, 6.0
+FIRMNESS, FIRMER = 1.5, 40.0
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +78,7 @@ def _moods(space: Space, by_words: Floats, ratings: Floats) -> Floats:
     axis = praise - complaints
     by_meaning = 2 * (space.clauses - (praise + complaints) / 2) @ axis / (axis @ axis)
     texts, others = space.corpus.clauses.texts, space.corpus.clauses.mean_of_others(by_words)
-    given = (by_words + NEIGHBOURS * others + RATING * ratings[texts])[space.sampled] + MEANING * by_meaning
+    given = (by_words + NEIGHBOURS * others + RATING * ratings[texts])[space.sampled] + MEANING * by_meaning - POLITENESS
     moods = np.tanh(given)
     gram = space.clauses.T @ space.clauses + RIDGE * np.eye(space.clauses.shape[1])
     for _ in range(ROUNDS):

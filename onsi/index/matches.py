@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -123,11 +124,13 @@ class Matches:
             bounds = np.append(0, np.cumsum(phrases.lengths))
             phrase = owners(bounds)
             unknown[phrases.positions[phrase] + np.arange(len(phrase)) - bounds[phrase]] = False
-        counts: Counter[str] = Counter()
-        for word, count in zip(tokens.words, np.bincount(tokens.ids[unknown]).tolist(), strict=False):
-            if count and (form := _CONTENT_FORMS[word]):
-                counts[form] += count
-        return counts
+        counts = np.bincount(tokens.ids[unknown], minlength=len(tokens.words))
+        forms: dict[str, int] = {}
+        for word, count in zip(compress(tokens.words, counts.tolist()), counts[counts > 0].tolist(), strict=True):
+            form = _CONTENT_FORMS[word]
+            forms[form] = forms.get(form, 0) + count
+        forms.pop("", None)
+        return Counter(forms)
 
 
 def _named(names: list[str], numbers: Ints) -> pa.Array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from onsi.ontology.model import Opinion
+from onsi.text import grammar
 from onsi.text.clauses import Clauses
 from onsi.text.phrasebook import Found, Phrasebook
 from onsi.text.stance import Cues, negations, requests
@@ -13,6 +14,10 @@ from onsi.text.tokens import Floats, Ints
 
 # "Not good" is about as bad as "bad"; "not bad" is less than "good".
 NEGATED = -0.8
+# After "very", and after "a bit".
+STRONGER, WEAKER = 1.4, 0.7
+# Keeps "good" well short of "superb" on the scale that ends at 1.
+GAIN = 0.6
 # What a request or a denial of something neutral ("no towels") says by itself.
 REQUEST, DENIAL = -1.0, -0.8
 # A negated term this strong is what the negator denies.
@@ -53,7 +58,9 @@ class OpinionReader:
         polarities = self.polarities[found.entries]
         denials, wishes = _outside(negations(clauses), found), requests(clauses, asks)
         negator = denials.over(found.positions)
-        turns = np.where(negator >= 0, NEGATED, 1.0)
+        degree = np.where(clauses.has(found.positions, -1, grammar.STRONGER), STRONGER, 1.0)
+        degree[clauses.has(found.positions, -1, grammar.WEAKER)] = WEAKER
+        turns = np.where(negator >= 0, NEGATED, degree)
         # What is only wished for is no praise.
         from_part_start = Cues(clauses.part_bounds[clauses.part_of[wishes.positions]] - 1, wishes.ends)
         turns[(from_part_start.over(found.positions) >= 0) & (turns * polarities > 0)] = 0
@@ -82,7 +89,9 @@ def sentiments(evidence: Evidence, positions: Ints, weights: Floats, bounds: Int
     sums = np.bincount(clauses.clause_of[clauses.part_bounds[:-1]], parts, len(clauses))
     others = clauses.mean_of_others(np.tanh(sums))[clause]
     # The surroundings speak for a part that says little, and never overrule one that is clear.
-    around = CLAUSE_SHARE * np.tanh(sums[clause] - own) + REVIEW_SHARE * others
+    setting = REVIEW_SHARE * others
     if asks is not None:
-        around += QUESTION_SHARE * asks[first]
-    return np.asarray(np.tanh(own + around * (1 - np.abs(np.tanh(own)))))
+        # A row's other answers may be to the opposite question.
+        setting = np.where(asks[first] == 0, setting, QUESTION_SHARE * asks[first])
+    around = CLAUSE_SHARE * np.tanh(sums[clause] - own) + setting
+    return np.asarray(np.tanh(GAIN * (own + around * (1 - np.abs(np.tanh(own))))))

@@ -26,6 +26,8 @@ from onsi.text.tokens import Memo
     ENOUGH,
     FOR,
     ONLY,
+    STRONGER,
+    WEAKER,
     REQUEST,  # asks for a change wherever it stands
     MODAL,  # asks for a change before a word of the next class
     CHANGE,
@@ -34,7 +36,7 @@ from onsi.text.tokens import Memo
     POSSESSIVE,  # "our needs" and "to please" ask for nothing
     STATEMENT,  # a verb or subject which shows that an answer reports what was, and is not a bare wish
     COMMAND,  # asks for a change at the start of a part
-) = (1 << bit for bit in range(27))
+) = (1 << bit for bit in range(29))
 
 TITLES = "dr drs mr mrs ms miss prof sir madam"
 _CLASSES = {
@@ -58,6 +60,8 @@ _CLASSES = {
     ENOUGH: "enough",
     FOR: "for about",
     ONLY: "only just doubt wonder mention",
+    STRONGER: "very extremely really incredibly exceptionally absolutely super so truly totally highly amazingly",
+    WEAKER: "bit little slightly somewhat fairly pretty quite rather relatively",
     REQUEST: "please pls plz kindly wish should must ought needs",
     MODAL: "could would need needed",
     CHANGE: "improve improved improvement improving updating upgrading prefer preferred use nice helpful",

@@ -7,6 +7,7 @@ from onsi.text.tokens import Memo
 
 # "Better" and "best" say something else than "good" does, and "goods" is another word altogether.
 _UNCHANGED = frozenset(["better", "best", "worse", "worst", "more", "most", "less", "least", "later", "goods"])
+OWN_FORM_ENDINGS = ("ing", "ed")
 
 
 @cache
@@ -38,4 +39,4 @@ lemma: Callable[[str], str] = Memo(_lemma).__getitem__
 
 def term_form(word: str) -> str:
     """The lemma, except that "parking" and "dated" stay apart from "park" and "date"."""
-    return word if word.endswith(("ing", "ed")) else lemma(word)
+    return word if word.endswith(OWN_FORM_ENDINGS) else lemma(word)

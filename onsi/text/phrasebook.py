@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
 from onsi.text.clauses import Clauses
-from onsi.text.lemmas import lemma, term_form
-from onsi.text.tokens import Flags, Ints, Memo, tokenize
+from onsi.text.lemmas import OWN_FORM_ENDINGS, lemma, term_form
+from onsi.text.tokens import Flags, Ints, tokenize
 
 Key = tuple[str, ...]
 
@@ -45,8 +45,8 @@ class Phrasebook:
         singles = {key[0]: entry for key, entry in numbers.items() if len(key) == 1}
         phrases = {key: entry for key, entry in numbers.items() if len(key) > 1}
         codes = {word: code for code, word in enumerate(sorted({word for key in phrases for word in key}), 1)}
-        self._single = Memo(lambda word: singles.get(term_form(word), singles.get(lemma(word), -1))).__getitem__
-        self._code = Memo(lambda word: codes.get(lemma(word), 0)).__getitem__
+        self._by_lemma, self._codes = singles, codes
+        self._by_own_form = {word: entry for word, entry in singles.items() if word.endswith(OWN_FORM_ENDINGS)}
         self._width = len(codes) + 1
         self._build_trie({tuple(codes[word] for word in key): entry for key, entry in phrases.items()})
 
@@ -66,7 +66,9 @@ class Phrasebook:
         self._entry_at[list(ends)] = list(ends.values())
 
     def find(self, clauses: Clauses) -> Found:
-        entries = clauses.tokens.lookup(self._single, np.int32)
+        tokens = clauses.tokens
+        by_lemma = map(self._by_lemma.get, tokens.forms(lemma), repeat(-1))
+        entries = np.fromiter(map(self._by_own_form.get, tokens.words, by_lemma), np.int32).take(tokens.ids)
         lengths = np.ones(len(entries), np.int16)
         taken = np.zeros(len(entries), bool)
         for length, starts, phrases in reversed(self._phrases(clauses)):
@@ -82,7 +84,8 @@ class Phrasebook:
         """For each length, where phrases of that length start, and their entries."""
         if not len(self._steps):
             return []
-        codes = np.append(clauses.tokens.lookup(self._code, np.int32), np.int32(0))
+        by_word = np.fromiter(map(self._codes.get, clauses.tokens.forms(lemma), repeat(0)), np.int32)
+        codes = np.append(by_word.take(clauses.tokens.ids), np.int32(0))
         following = codes.copy()
         following[clauses.bounds] = 0
         starts = np.flatnonzero(self._can_begin.take(codes[:-1]) & self._can_follow.take(following[1:]))

@@ -5,15 +5,16 @@ The work is done on the texts' UTF-8 bytes by numpy and Arrow; Python sees each 
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from onsi.reviews.arrays import arrow, strings
+from onsi.reviews.arrays import arrow, distinct, numbers, strings
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -54,6 +55,7 @@ class Tokens:
     starts: Ints
     ends: Ints
     text_bounds: Ints
+    _forms: dict[Callable[[str], str], list[str]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def text_count(self) -> int:
@@ -67,6 +69,12 @@ class Tokens:
     def is_word(self) -> Flags:
         """False for punctuation, symbols and emoji."""
         return self.lookup(lambda word: word[0].isalnum(), bool)
+
+    def forms(self, function: Callable[[str], str]) -> list[str]:
+        """Such as the lemma of each distinct word, kept for the next caller."""
+        if function not in self._forms:
+            self._forms[function] = list(map(function, self.words))
+        return self._forms[function]
 
     def per_word(self, function: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
         return np.fromiter(map(function, self.words), dtype, len(self.words))
@@ -111,13 +119,21 @@ def tokenize(texts: Sequence[str] | pa.Array | pa.ChunkedArray) -> Tokens:
     starts = np.flatnonzero(begins)
     # A piece runs up to the next token. That needs no copy, and only distinct pieces are then trimmed.
     encoded = _pieces(data, np.append(starts, len(data))).dictionary_encode()
-    piece_ids = np.frombuffer(encoded.indices.buffers()[1] or b"", np.int32, len(starts))
-    numbers: dict[str, int] = {}
-    trimmed = [_TRIMMED[piece] for piece in encoded.dictionary.to_pylist()]
-    word_ids = np.array([numbers.setdefault(word, len(numbers)) for word, _ in trimmed], np.int32)
-    lengths = np.array([length for _, length in trimmed], np.int32)
+    piece_ids = numbers(encoded.indices)
+    trimmed, lengths = _trimmed(encoded.dictionary)
+    words, word_ids = distinct(trimmed)
     ids, ends = word_ids.take(piece_ids), starts + lengths.take(piece_ids)
-    return Tokens(data, byte_bounds, list(numbers), ids, starts, ends, np.searchsorted(starts, byte_bounds))
+    return Tokens(data, byte_bounds, words, ids, starts, ends, np.searchsorted(starts, byte_bounds))
+
+
+def _trimmed(pieces: pa.Array) -> tuple[pa.Array, Ints]:
+    """`_trim` for every piece. Arrow does those that need only a plain space cut off and lower case."""
+    tokens = pc.ascii_lower(pc.ascii_rtrim(pieces, " "))
+    lengths = numbers(pc.binary_length(tokens)).copy()
+    is_hard = pc.invert(pc.ascii_is_alnum(tokens))
+    hard = [_TRIMMED[piece] for piece in pieces.filter(is_hard).to_pylist()]
+    lengths[numbers(is_hard.cast(pa.uint8())).view(bool)] = [length for _, length in hard]
+    return pc.replace_with_mask(tokens, is_hard, strings([word for word, _ in hard])), lengths
 
 
 class Memo(dict[Any, Any]):
@@ -137,9 +153,6 @@ class Memo(dict[Any, Any]):
 
 def _trim(piece: str) -> tuple[str, int]:
     """The token at the front of a piece, in lower case, and its length in bytes."""
-    token = piece.rstrip(" -")
-    if token.isascii() and token.isalnum():
-        return token.lower(), len(token)
     end = len(piece)
     while end > 1 and _kind(piece[end - 1]) in (SPACE, HYPHEN):
         end -= 1

@@ -115,3 +115,14 @@ def test_ratings_teach_words_that_nothing_else_does():
         learned = {each.label: each.polarity for each in onsi.build(reviews, features="Furniture").opinions}
         polarities.append(learned["blue"] - learned["green"])
     assert polarities[0] > 0 > polarities[1]
+
+
+def test_answers_to_opposite_questions_do_not_colour_each_other(named):
+    survey = pd.DataFrame({"What did we do well?": ["Food"], "How could we improve?": ["Terrible rude staff"]})
+    tags = onsi.tag(named, survey, text=list(survey))
+    assert dict(zip(tags.feature, tags.sentiment > 0, strict=True)) == {"Food": True, "Staff": False}
+
+
+def test_degree_shows_in_the_strength(named):
+    strengths = [moods(named, f"The food was {words}")["Food"] for words in ("fairly good", "good", "very good")]
+    assert strengths == sorted(set(strengths))
