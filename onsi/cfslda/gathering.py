@@ -54,6 +54,8 @@ def gather(
             chosen = dict(sorted(chosen.items())[:MAX_REVIEWS])
     distinct = _distinct((record for _, record in sorted(chosen.items())[:MAX_REVIEWS]), options.max_words)
     status = statuses(tokenize([text for text, _ in distinct]))
+    # Arrow would keep the reader's memory for itself, and learning does not use Arrow's.
+    pa.default_memory_pool().release_unused()
     is_foreign = (status == Status.NOT_ENGLISH) & english_only
     usable = np.flatnonzero(np.isin(status, [Status.OK, Status.NOT_ENGLISH]) & ~is_foreign)
     found = np.array([distinct[index][1] for index in usable], float)

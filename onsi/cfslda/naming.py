@@ -41,7 +41,12 @@ def name_groups(space: Space, groups: Sequence[Group], taken: Sequence[str] = ()
 def _merit(space: Space, group: Group) -> Floats:
     central = space.words @ unit(group.weights @ space.words[group.terms])
     about = unit(space.vectors) @ group.direction
-    return np.asarray(0.4 * central + 0.6 * about + 0.04 * np.log(space.counts.sum(axis=0) + 0.5))
+    judgement = np.array([max(abs(vader_valences().get(word, 0)) for word in term.split()) for term in space.terms])
+    # Where a leading word says too little, a phrase can complete it.
+    vague = VAGUE & {space.terms[term] for term in group.terms[:3]}
+    completes = np.array([term.rpartition(" ")[2] in vague for term in space.terms]) & (about > 0.5)
+    commonness = np.log(space.counts.sum(axis=0) + 0.5)
+    return np.asarray(0.4 * central + 0.6 * about + 0.04 * commonness - 0.1 * judgement + 0.25 * completes)
 
 
 def _generality(space: Space, group: Group, term: str) -> float:

@@ -30,7 +30,7 @@ INCIDENTAL = frozenset(
     """
     today yesterday tomorrow monday tuesday wednesday thursday friday saturday sunday january february april june july
     august september october november december wife husband mother mum mom father dad son daughter brother aunt uncle
-    sir madam mam dear
+    sir madam mam dear mr mrs ms
     """.split()
 )
 # These may be terms ("waited a week"), but make no feature.

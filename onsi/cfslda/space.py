@@ -1,6 +1,7 @@
 """Clauses and terms as vectors of meaning. This is where the encoder does nearly all its work."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +19,7 @@ from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats, Ints
 
 MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 70_000
-MAX_REGRESSED_TERMS = 2500
+MAX_REGRESSED_TERMS = 1500
 # A term's own vector counts as this many clauses, at this length.
 OWN_CLAUSES, OWN_LENGTH = 2.0, 0.3
 REGRESSION_SHARE, RIDGE = 0.4, 3.0
@@ -61,27 +62,34 @@ class Space:
 
         The length is the term's focus: short for a word that turns up everywhere.
         """
-        own = OWN_LENGTH * self.words
-        sums = self.present.T @ self.clauses
-        vectors = (sums + OWN_CLAUSES * own) / (self.frequency[:, None] + OWN_CLAUSES)
+        vectors = np.asarray(self.present.T @ self.clauses, np.float32)
         common = np.argsort(-self.frequency, kind="stable")[:MAX_REGRESSED_TERMS]
-        columns = self.present[:, common]
-        gram = (columns.T @ columns).toarray()
-        gram[np.diag_indices_from(gram)] += RIDGE
-        factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)
-        coefficients = linalg.cho_solve(factor, (sums + RIDGE * own)[common], check_finite=False)
+        coefficients = self._ridge(common, vectors[common])
+        vectors += OWN_CLAUSES * OWN_LENGTH * self.words
+        vectors /= self.frequency[:, None] + OWN_CLAUSES
         vectors[common] += REGRESSION_SHARE * (coefficients - vectors[common])
-        return self._checked_by_company(vectors.astype(np.float32))
+        self._check_by_company(vectors)
+        return vectors
 
-    def _checked_by_company(self, vectors: Floats) -> Floats:
-        """A term that the sample hardly has leans on the terms beside it in the clauses that were not encoded."""
+    def _ridge(self, terms: Ints, sums: Floats) -> Floats:
+        columns = self.present[:, terms]
+        gram = (columns.T @ columns).toarray(order="F")
+        gram[np.diag_indices_from(gram)] += RIDGE
+        factor = linalg.cho_factor(gram, overwrite_a=True)
+        return np.asarray(linalg.cho_solve(factor, sums + RIDGE * OWN_LENGTH * self.words[terms]))
+
+    def _check_by_company(self, vectors: Floats) -> None:
+        """Move a term that the sample hardly has towards the terms beside it in the clauses that were not encoded."""
         others = (self.counts[np.setdiff1d(np.arange(self.counts.shape[0]), self.sampled)] > 0).astype(np.float32)
-        uses, well_known = others.sum(axis=0)[:, None], self.frequency > 8
-        telling = vectors * np.linalg.norm(vectors, axis=1, keepdims=True)
-        company = ((others.T @ others) @ telling - uses * telling) / (uses + 3)
-        scale = (company * vectors)[well_known].sum() / ((company[well_known] ** 2).sum() + 1e-9)
-        share = OWN_CLAUSES / (self.frequency[:, None] + OWN_CLAUSES) * np.minimum(uses / 6, 1)
-        return np.asarray(vectors + share * (scale * company + OWN_LENGTH * self.words - vectors), np.float32)
+        uses, well_known = others.sum(axis=0), self.frequency > 8
+        together = others.T @ others - sparse.diags_array(uses)
+        company = (together * np.linalg.norm(vectors, axis=1)) @ vectors
+        company /= uses[:, None] + 3
+        company *= np.vdot(company[well_known], vectors[well_known]) / (np.square(company[well_known]).sum() + 1e-9)
+        company += OWN_LENGTH * self.words
+        company -= vectors
+        company *= (OWN_CLAUSES / (self.frequency + OWN_CLAUSES) * np.minimum(uses / 6, 1))[:, None]
+        vectors += company
 
     @cached_property
     def is_phrase(self) -> Flags:
@@ -100,12 +108,15 @@ class Space:
 
     @cached_property
     def reviewed_things(self) -> Flags:
-        """The common nouns that people say "this" of: "this hotel", "this app"."""
+        """The common nouns that people say "this" of ("this app"), or that many providers are called ("hotel")."""
         tokens = self.corpus.clauses.tokens
         numbers = tokens.lookup(lambda word: self.index.get(term_form(word), -1), np.int32)
         pointed_at = numbers[1:][tokens.lookup("this".__eq__, bool)[:-1]]
         pointed = np.bincount(pointed_at[pointed_at >= 0], minlength=len(self.terms)) * self.nouns
-        return np.asarray((pointed >= max(4, pointed.max() / 4)) & (pointed > 0.06 * self.counts.sum(axis=0)))
+        often = (pointed >= max(4, pointed.max() / 4)) & (pointed > 0.06 * self.counts.sum(axis=0))
+        called = Counter(word for name in self.corpus.providers for word in set(map(term_form, name.lower().split())))
+        shared = np.array([called[term] for term in self.terms]) >= max(2, len(self.corpus.providers) / 4)
+        return np.asarray(often | shared & self.nouns)
 
     @cached_property
     def general(self) -> Flags:

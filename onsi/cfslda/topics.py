@@ -1,7 +1,7 @@
 """Latent Dirichlet allocation by Gibbs sampling."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,8 @@ class Topics:
 
 def documents(counts: sparse.csr_array) -> Documents:
     """The rows that hold anything, with each term written as its number."""
-    words = np.repeat(counts.indices, counts.data.astype(int)).astype(str).tolist()
+    names = np.array([str(term) for term in range(counts.shape[1])], object)
+    words = np.repeat(names[counts.indices], counts.data.astype(int)).tolist()
     bounds = np.append(0, np.cumsum(counts.data.astype(int)))[counts.indptr].tolist()
     return [words[start:end] for start, end in pairwise(bounds) if end > start]
 
@@ -51,9 +52,10 @@ def sweep(model: Any, times: int) -> None:
 
 def assigned(model: Any, terms: int) -> Topics:
     numbers = np.array([int(word) for word in model.vocabs])
-    words, topics = zip(*((document.words, document.topics) for document in model.docs), strict=True)
+    words = np.fromiter(chain.from_iterable(document.words for document in model.docs), np.int64)
+    topics = np.fromiter(chain.from_iterable(document.topics for document in model.docs), np.int64)
     counts = np.zeros((terms, model.k), np.float32)
-    np.add.at(counts, (numbers[np.concatenate(words)], np.concatenate(topics)), 1)
+    np.add.at(counts, (numbers[words], topics), 1)
     return Topics(counts, model.eta)
 
 

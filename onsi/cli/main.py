@@ -1,24 +1,36 @@
 """The entry point: results go to stdout, messages and errors to stderr."""
 
+import gc
+import io
 import logging
-import pkgutil
 import sys
 from importlib import import_module
 
-import onsi.cli
 from onsi.cli.app import app
 from onsi.errors import OnsiError
 
-for module in pkgutil.iter_modules(onsi.cli.__path__):
-    import_module(f"onsi.cli.{module.name}")
+# Importing a module registers its commands, and `--help` lists them in this order.
+for _topic in ("learn", "tag", "explain", "ontology", "edit", "analysis", "report", "filter", "index", "compare"):
+    import_module(f"onsi.cli.{_topic}")
 
 
 def main(arguments: list[str] | None = None) -> None:
     log = logging.getLogger("onsi")
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(arguments, prog_name="onsi")
     except OnsiError as error:
         print(error, file=sys.stderr)
         sys.exit(1)
+
+
+def run() -> None:
+    """As a process of its own, which is too short-lived to gain from collecting cycles often, or at its end."""
+    gc.set_threshold(200_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +16,8 @@ from onsi.text.tokens import Floats
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILE, TOKENIZER_FILE = "onnx/model_quantized.onnx", "tokenizer.json"
-MAX_PIECES = 96
-PIECES_PER_BATCH = 384
+DIMENSIONS, MAX_PIECES = 384, 96
+PIECES_PER_BATCH = 128
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +30,7 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         # One batch per core is faster than one batch over all cores, and gives the same numbers on any core count.
         options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
@@ -43,8 +44,6 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """One unit vector per text. The order of the texts does not change the numbers."""
-        if not texts:
-            return np.zeros((0, self.encode([""]).shape[1]), np.float32)
         # The model quantises each batch as a whole, so batches must not depend on the order.
         distinct = sorted(set(texts))
         encodings = self._tokenizer.encode_batch([text[: MAX_PIECES * 20] for text in distinct])
@@ -55,14 +54,15 @@ class Encoder:
             same_length, size = list(group), PIECES_PER_BATCH // length
             batches += [same_length[start : start + size] for start in range(0, len(same_length), size)]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            vectors = np.concatenate(list(pool.map(self._run, batches)))
+            rows = chain.from_iterable(pool.map(self._run, batches))
+            vectors = np.fromiter(rows, np.dtype((np.float32, DIMENSIONS)), len(order))
         place = {distinct[index]: position for position, index in enumerate(order)}
-        return unit(vectors[[place[text] for text in texts]])
+        return vectors[[place[text] for text in texts]]
 
     def _run(self, batch: list[list[int]]) -> Floats:
         ids = np.array(batch, np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return np.asarray(self._session.run(None, inputs)[0].mean(axis=1))
+        return unit(self._session.run(None, inputs)[0].mean(axis=1))
 
 
 def unit(vectors: Floats) -> Floats:

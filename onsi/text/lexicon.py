@@ -1,5 +1,6 @@
 """Word lists that come with TextBlob and VADER: parts of speech and first opinions. Only learning reads them."""
 
+import sys
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,7 +17,8 @@ def _lines(package: str, name: str) -> list[str]:
 
 @cache
 def _tags() -> dict[str, str]:
-    return dict(line.split()[:2] for line in _lines("textblob", "en/en-lexicon.txt") if line and line[0] != ";")
+    rows = (line.split() for line in _lines("textblob", "en/en-lexicon.txt") if line and line[0] != ";")
+    return {word: sys.intern(tag) for word, tag, *_ in rows}
 
 
 def part_of_speech(word: str) -> str:
