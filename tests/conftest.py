@@ -26,6 +26,7 @@ def cli(capsys):
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         logging.getLogger("onsi").handlers = []
+        logging.getLogger("onsi").setLevel(logging.NOTSET)
         return Run(stop.value.code or 0, *capsys.readouterr())
 
     return run

@@ -84,7 +84,8 @@ def test_a_review_counts_once_per_feature():
     )
     scores = onsi.rank(ontology(), ranting).scores
     assert scores.n.tolist() == [12, 12]
-    assert scores.score[0] > 0.5
+    good = onsi.tag(ontology(), ["The nurse was good."]).sentiment[0]
+    assert scores.score[0] == pytest.approx(good * (11 - 1) / 12, abs=0.01)
 
 
 def test_a_thin_cell_is_pulled_toward_the_providers_level_and_has_a_wider_interval():

@@ -34,12 +34,11 @@ FIRMNESS = 10.0
 
 @dataclass
 class Correlated:
-    """Terms by features, except `margins`: how far each sampled clause is above a feature's threshold."""
+    """Terms by features. `taught` marks the features whose weights come from examples."""
 
     lda_scores: Floats
     correlations: Floats
     weights: Floats
-    margins: Floats
     taught: Flags
 
 
@@ -67,7 +66,7 @@ def correlate(space: Space, first: Floats, related: Flags, seed: int) -> Correla
     margins = (by_terms + CLAUSE_SHARE * by_meaning) / (1 + CLAUSE_SHARE) / 0.025
     weights = fit_weights(space.present, expit(margins), guess, FIRMNESS)
     correlations = unit(space.vectors) @ centres.T
-    return Correlated(topics.scores[:, : len(first)], correlations, weights, margins, np.zeros(len(first), bool))
+    return Correlated(topics.scores[:, : len(first)], correlations, weights, np.zeros(len(first), bool))
 
 
 def compete(scores: Floats, rivalry: float) -> Floats:

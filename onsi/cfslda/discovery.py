@@ -54,7 +54,7 @@ def discover(space: Space, count: int | None = None) -> list[Group]:
 
 def _may_seed(space: Space) -> Flags:
     """Nouns and adjectives that recur and are about something in particular."""
-    plain = np.array([term[0].isalpha() and term not in SETTING for term in space.terms])
+    plain = np.array([term[0].isalpha() and len(term) > 2 and term not in SETTING for term in space.terms])
     recurs = space.frequency >= np.clip(len(space.sampled) // 300, 2, 5)
     excluded = space.is_phrase | space.brands | space.reviewed_things | space.general
     return np.asarray(plain & recurs & (space.nouns | space.describes) & ~excluded)

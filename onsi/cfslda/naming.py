@@ -59,16 +59,16 @@ def _generality(space: Space, group: Group, term: str) -> float:
 
 
 def _fit_for_names(space: Space) -> Flags:
-    things = {space.terms[at] for at in np.flatnonzero(space.reviewed_things)}
+    no_subjects = SETTING | {space.terms[at] for at in np.flatnonzero(space.reviewed_things)}
 
     def fits(term: str) -> bool:
         *before, head = words = term.split()
         nouns = all(is_noun(word) or part_of_speech(word) == "VBG" for word in before) and is_noun(head)
         neutral = all(abs(vader_valences().get(word, 0)) < STRONG for word in words)
-        telling = term not in VAGUE and head not in UNITS and things.isdisjoint(words) and SETTING.isdisjoint(words)
+        telling = len(term) > 2 and term not in VAGUE and head not in UNITS and no_subjects.isdisjoint(words)
         return nouns and neutral and telling and (not before or bool(wordnet.noun_category(lemma(head))))
 
-    return np.array([fits(term) for term in space.terms], bool) & ~space.brands & ~space.general
+    return np.asarray(np.array([fits(term) for term in space.terms], bool) & ~space.brands & ~space.general)
 
 
 def _as_written(space: Space, term: str) -> str:

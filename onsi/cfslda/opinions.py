@@ -78,7 +78,9 @@ def _moods(space: Space, by_words: Floats, ratings: Floats) -> Floats:
     axis = praise - complaints
     by_meaning = 2 * (space.clauses - (praise + complaints) / 2) @ axis / (axis @ axis)
     texts, others = space.corpus.clauses.texts, space.corpus.clauses.mean_of_others(by_words)
-    given = (by_words + NEIGHBOURS * others + RATING * ratings[texts])[space.sampled] + MEANING * by_meaning - POLITENESS
+    given = (
+        (by_words + NEIGHBOURS * others + RATING * ratings[texts])[space.sampled] + MEANING * by_meaning - POLITENESS
+    )
     moods = np.tanh(given)
     gram = space.clauses.T @ space.clauses + RIDGE * np.eye(space.clauses.shape[1])
     for _ in range(ROUNDS):

@@ -3,24 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, logit
 
+from onsi.cfslda.corpus import term_counts
 from onsi.cfslda.correlation import MAX_WEIGHT, Correlated
 from onsi.cfslda.regression import fit_weights
 from onsi.cfslda.space import Space
 from onsi.cfslda.vocabulary import incidence
+from onsi.text.clauses import split_clauses
 from onsi.text.encoder import unit
-from onsi.text.tokens import Flags, Floats
+from onsi.text.tokens import Flags, Floats, tokenize
 
 # A feature with this many examples is turned half as far towards them as one with any number.
 HALF_TRUST, PULL = 4, 1.2
-# How much of the margins that the names gave the judge starts from, and the largest that it takes.
-SOFTEN, LIMIT = 0.5, 4.0
-BIAS_PENALTY, PRIOR_PENALTY, MEANING_PENALTY, TERM_PENALTY = 0.5, 5.0, 0.1, 1.0
-# F1 is highest when clauses with about a one in four chance are tagged.
-LENIENCE, SHARPNESS = 1.0, 2.5
-TRUTH_SHARE = 0.2
+BIAS_PENALTY, PRIOR_PENALTY, MEANING_PENALTY, TERM_PENALTY = 0.5, 5.0, 0.1, 3.0
+# F1 is highest when clauses with about a one in five chance are tagged.
+LENIENCE, SHARPNESS = 1.3, 2.5
 # How far the judge's view of a term's meaning moves the first guess at its weight.
 REVISION = 1.5
 FIRMNESS, LOWEST = 2.0, -1.5
@@ -37,58 +37,67 @@ def taught_directions(space: Space, first: Floats, labels: Flags) -> Floats:
 
 
 def teach(space: Space, learned: Correlated, labels: Flags) -> Correlated:
-    """`labels` are those of the corpus's first reviews. A feature with no example stays as it was."""
+    """`labels` are those of the corpus's first reviews. A feature with no example stays as it was.
+
+    A judge that sees meaning learns from the examples. The weights are then fitted to its verdicts on every sampled
+    clause, and on every term taken as a clause by itself.
+    """
     taught = np.asarray(labels.any(axis=0))
-    prior = np.clip(SOFTEN * learned.margins[:, taught], -LIMIT, LIMIT)
-    judge = _Judge(space, prior, labels[:, taught])
-    chances = expit(SHARPNESS * (judge.logits + LENIENCE))
-    chances[judge.labelled] += TRUTH_SHARE * (judge.credited() - chances[judge.labelled])
     before = learned.weights[:, taught]
-    odds = np.log(np.clip(before, 0.01, 1.9) / (MAX_WEIGHT - np.clip(before, 0.01, 1.9)))
-    guess = MAX_WEIGHT * expit(odds + REVISION * (space.vectors @ judge.by_meaning))
-    guess[space.is_phrase] = before[space.is_phrase]
+    judge = _Judge(space, before, labels[:, taught])
+    alone = split_clauses(tokenize(space.terms))
+    by_term = incidence(alone.texts, np.arange(len(alone)), (len(space.terms), len(alone)))
+    present = sparse.vstack([space.present, (by_term @ term_counts(alone, space.terms) > 0).astype(np.float32)], "csr")
+    chances = expit(
+        SHARPNESS * (judge.logits(np.vstack([space.clauses, space.place(space.terms)]), present) + LENIENCE)
+    )
+    revised = logit(np.clip(before / MAX_WEIGHT, 0.005, 0.95)) + REVISION * (space.vectors @ judge.by_meaning)
+    guess = np.where(space.is_phrase[:, None], before, MAX_WEIGHT * expit(revised))
     weights = learned.weights.copy()
-    weights[:, taught] = fit_weights(space.present, chances, guess, FIRMNESS, LOWEST)
+    weights[:, taught] = fit_weights(present, chances, guess, FIRMNESS, LOWEST)
     return replace(learned, weights=weights, taught=taught)
 
 
 class _Judge:
-    """Logistic regression on a clause's meaning and terms, where a review has a label if any of its clauses has."""
+    """Logistic regression on a clause's meaning, its terms and the score that it has so far.
 
-    def __init__(self, space: Space, prior: Floats, labels: Flags) -> None:
+    Labels belong to reviews, so a review has a label if any of its clauses has.
+    """
+
+    def __init__(self, space: Space, weights: Floats, labels: Flags) -> None:
         reviews = space.corpus.clauses.texts[space.sampled]
-        self.labelled = np.flatnonzero(reviews < len(labels))
-        seen, self._review = np.unique(reviews[self.labelled], return_inverse=True)
-        self._labels = labels[seen]
-        self._sum = incidence(self._review, np.arange(len(self.labelled)), (len(seen), len(self.labelled)))
-        meaning = space.clauses
-        self._inputs = meaning[self.labelled], space.present[self.labelled], prior[self.labelled]
-        sizes = [1, 1, meaning.shape[1], len(space.terms)]
+        labelled = np.flatnonzero(reviews < len(labels))
+        seen, self._review = np.unique(reviews[labelled], return_inverse=True)
+        self._weights, self._labels = weights, labels[seen]
+        self._sum = incidence(self._review, np.arange(len(labelled)), (len(seen), len(labelled)))
+        self._inputs = space.clauses[labelled], space.present[labelled]
+        sizes = [1, 1, space.clauses.shape[1], len(space.terms)]
         self._cuts = np.cumsum(sizes)[:-1]
-        self._scales = np.repeat([BIAS_PENALTY, PRIOR_PENALTY, MEANING_PENALTY, TERM_PENALTY], sizes)[:, None] ** -0.5
+        # In these units every parameter has the same penalty.
+        self._units = np.repeat([BIAS_PENALTY, PRIOR_PENALTY, MEANING_PENALTY, TERM_PENALTY], sizes)[:, None] ** -0.5
         start = np.zeros(sum(sizes) * labels.shape[1])
-        found = minimize(self._loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
-        parameters = (found.reshape(len(self._scales), -1) * self._scales).astype(np.float32)
-        self.by_meaning = np.split(parameters, self._cuts)[2]
-        self.logits = self._logits(parameters, meaning, space.present, prior)
+        self._adopt(minimize(self._loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x)
 
-    def credited(self) -> Floats:
-        """For each labelled clause, the chance that it is what earned its review's label."""
-        logits = self.logits[self.labelled]
-        in_review = -np.expm1(-(self._sum @ np.logaddexp(0, logits)))
-        return np.asarray(np.minimum(expit(logits) * (self._labels / (in_review + 1e-9))[self._review], 1))
+    def logits(self, meaning: Floats, present: sparse.csr_array) -> Floats:
+        so_far = self._bias + (1 + self._trust) * self._prior(present)
+        return np.asarray(so_far + meaning @ self.by_meaning + present @ self._by_term)
 
-    def _logits(self, parameters: Floats, meaning: Floats, present: Floats, prior: Floats) -> Floats:
-        bias, slope, by_meaning, by_term = np.split(parameters, self._cuts)
-        return np.asarray(bias + (1 + slope) * prior + meaning @ by_meaning + present @ by_term)
+    def _prior(self, present: sparse.csr_array) -> Floats:
+        return np.asarray(np.clip(2 * np.log(present @ self._weights + 0.01), -4, 4))
+
+    def _adopt(self, flat: Floats) -> None:
+        parameters = (flat.reshape(len(self._units), -1) * self._units).astype(np.float32)
+        self._bias, self._trust, self.by_meaning, self._by_term = np.split(parameters, self._cuts)
 
     def _loss(self, flat: Floats) -> tuple[float, Floats]:
-        meaning, present, prior = self._inputs
-        logits = self._logits((flat.reshape(len(self._scales), -1) * self._scales).astype(np.float32), *self._inputs)
+        self._adopt(flat)
+        meaning, present = self._inputs
+        logits = self.logits(meaning, present)
         # Minus the logarithm of the chance that no clause of a review mentions the feature.
         none = self._sum @ np.logaddexp(0, logits).astype(float) + 1e-9
         loss = np.where(self._labels, -np.log(-np.expm1(-none)), none).sum()
         slopes = np.where(self._labels, np.exp(-none) / np.expm1(-none), 1)
         errors = (slopes[self._review] * expit(logits)).astype(np.float32)
-        gradient = np.vstack([errors.sum(axis=0), (errors * prior).sum(axis=0), meaning.T @ errors, present.T @ errors])
-        return float(loss + flat @ flat / 2), (gradient * self._scales).ravel() + flat
+        by_prior = (errors * self._prior(present)).sum(axis=0)
+        gradient = np.vstack([errors.sum(axis=0), by_prior, meaning.T @ errors, present.T @ errors])
+        return float(loss + flat @ flat / 2), (gradient * self._units).ravel() + flat

@@ -44,7 +44,7 @@ class Clauses:
 
     def having(self, role: int) -> Ints:
         """The positions of the tokens with this role."""
-        return self._with_roles[self.roles[self._with_roles] & role != 0]
+        return self._with_roles.compress(self.roles[self._with_roles] & role != 0)
 
     @cached_property
     def _with_roles(self) -> Ints:

@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from onsi.errors import OnsiError
 from onsi.files import PathLike
@@ -55,7 +57,7 @@ class Encoder:
             batches += [same_length[start : start + size] for start in range(0, len(same_length), size)]
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             rows = chain.from_iterable(pool.map(self._run, batches))
-            vectors = np.fromiter(rows, np.dtype((np.float32, DIMENSIONS)), len(order))
+            vectors: NDArray[Any] = np.fromiter(rows, np.dtype((np.float32, DIMENSIONS)), len(order))
         place = {distinct[index]: position for position, index in enumerate(order)}
         return vectors[[place[text] for text in texts]]
 
