@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from onsi.cfslda.first_opinions import first_polarity
 from onsi.cfslda.probes import ASIDES, COMPLAINTS, PRAISE, SETTING
 from onsi.cfslda.space import Space
 from onsi.text.encoder import unit
@@ -21,6 +22,8 @@ GENERAL = 0.45
 # A group must weigh this share of all the candidates.
 SMALLEST = 0.008
 ADJECTIVE_SHARE = 0.8
+# A noun of this polarity is a verdict ("nightmare"), not a subject.
+STRONG = 1.2
 
 
 @dataclass
@@ -48,13 +51,15 @@ def discover(space: Space, count: int | None = None) -> list[Group]:
     members.sort(key=lambda terms: -weights[terms].sum())
     if count is None:
         members = [terms for terms in members if weights[terms].sum() >= SMALLEST * weights[top].sum()]
-    chosen = members[: count or MAX_DISCOVERED]
+    # A few reviews cannot carry many features.
+    chosen = members[: count or min(MAX_DISCOVERED, 2 + round(len(space.sampled) ** 0.5 / 2))]
     return [Group(terms, weights[terms], unit(weights[terms] @ vectors[terms])) for terms in chosen]
 
 
 def _may_seed(space: Space) -> Flags:
     """Nouns and adjectives that recur and are about something in particular."""
     plain = np.array([term[0].isalpha() and len(term) > 2 and term not in SETTING for term in space.terms])
+    plain &= ~space.nouns | np.array([abs(first_polarity(term)) < STRONG for term in space.terms])
     recurs = space.frequency >= np.clip(len(space.sampled) // 300, 2, 5)
     excluded = space.is_phrase | space.brands | space.reviewed_things | space.general
     return np.asarray(plain & recurs & (space.nouns | space.describes) & ~excluded)

@@ -1,5 +1,6 @@
 """Recognise the names of people, providers and places, which are no features and must stay out of the file."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -8,11 +9,15 @@ from onsi.text import wordnet
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder, unit
 from onsi.text.grammar import TITLES
-from onsi.text.lemmas import is_english, lemma, term_form
+from onsi.text.lemmas import is_english, lemma
 from onsi.text.lexicon import part_of_speech
-from onsi.text.tokens import Flags, Floats, Ints, tokenize
+from onsi.text.phrasebook import keys_of
+from onsi.text.stopwords import STOP_WORDS
+from onsi.text.tokens import Flags, Floats, Ints
 
 _TITLES = frozenset(TITLES.split())
+_PERSON_WORDS = frozenset("sister sis sr brother nurse ma'am maam named thanks especially".split())
+_LINKS = frozenset([".", ",", "&", "and"])
 _NAMES = """sarah michael maria ahmed priya rajesh chen olga jones patel garcia kowalski steve kate fatima yusuf anil
     deepa kenji mei giulia pierre hans okafor nguyen sharma emma tom mumbai soho leeds camden osaka milano tulsa"""
 _THINGS = """wifi software usb app scan dvd email portal adapter sauce therapy website checkout login voucher gps dept
@@ -24,34 +29,64 @@ def name_signs(
     clauses: Clauses, forms: Sequence[str], token_forms: Ints, providers: Collection[str]
 ) -> tuple[Flags, Flags]:
     """Which forms are names for certain, and which only may be."""
-    capitalised, titled = _habits(clauses, token_forms, len(forms))
     tags = [part_of_speech(form) for form in forms]
     listed = np.array([tag.startswith("NNP") for tag in tags], bool)
     unlisted = np.array([not tag or not is_english(form) for form, tag in zip(forms, tags, strict=True)], bool)
     ordinary = np.array([bool(wordnet.noun_category(lemma(form))) for form in forms], bool) | ~(listed | unlisted)
-    instance = np.array([wordnet.is_proper_name(form) for form in forms], bool)
-    of_provider = np.isin(np.array(forms, object), [term_form(word) for word in tokenize(sorted(providers)).words])
-    names = instance & (listed | unlisted | (capitalised > 0.6))
-    names |= (titled > 0.25) & (listed | unlisted | (capitalised > 0.6)) | (titled > 0.6)
-    names |= of_provider & (~ordinary | (capitalised > 0.7))
+    capital, capitalised = _capitals(clauses, token_forms, len(forms))
+    titled, introduced = _company(clauses, token_forms, len(forms), capital, ~ordinary[token_forms])
+    of_provider, in_full_name = _provider_use(clauses, forms, token_forms, providers)
+    unusual = listed | unlisted | (capitalised > 0.4)
+    names = np.array([wordnet.is_proper_name(form) for form in forms], bool) & unusual
+    names |= (titled > 0.25) & unusual | (titled > 0.6)
+    names |= (introduced > 0.35) & unusual | (introduced > 0.15) & ~ordinary & (capitalised > 0.3)
+    names |= of_provider & (~ordinary | (capitalised > 0.7) | (in_full_name > 0.4))
     return names, ~names & (~ordinary | (capitalised > 0.7))
 
 
-def _habits(clauses: Clauses, token_forms: Ints, size: int) -> tuple[Floats, Floats]:
-    """How often each form has a capital in mid-sentence, and how often it follows a title such as "Dr"."""
+def _capitals(clauses: Clauses, token_forms: Ints, size: int) -> tuple[Flags, Floats]:
+    """Which tokens are capitalised, and how often each form is so in mid-sentence."""
     tokens = clauses.tokens
     first, second = tokens.data[tokens.starts], tokens.data[np.minimum(tokens.starts + 1, tokens.ends - 1)]
     capital = (first >= ord("A")) & (first <= ord("Z")) & (second >= ord("a"))
     inside = np.roll(tokens.is_word, 1)
     inside[clauses.bounds[:-1]] = False
-    title = tokens.lookup(_TITLES.__contains__, bool)
-    titled = np.roll(title, 1) | (np.roll(title, 2) & np.roll(tokens.lookup(".".__eq__, bool), 1))
+    return capital, np.bincount(token_forms, inside & capital, size) / (np.bincount(token_forms, inside, size) + 0.5)
+
+
+def _company(clauses: Clauses, token_forms: Ints, size: int, capital: Flags, odd: Flags) -> tuple[Floats, Floats]:
+    """How often each form follows a title, and how often it stands beside any sign of a person.
+
+    Such signs are words like "sister", and other names: `odd` words with a capital, also across "and" or a comma.
+    """
+    tokens = clauses.tokens
+    title, link = tokens.lookup(_TITLES.__contains__, bool), tokens.lookup(_LINKS.__contains__, bool)
+    titled = np.roll(title, 1) | (np.roll(title, 2) & np.roll(link, 1))
     # A surname follows a titled first name.
     titled |= np.roll(titled & capital, 1) & capital
     titled[clauses.bounds[:-1]] = False
-    seen_inside = np.bincount(token_forms, inside, size)
-    capitalised = np.bincount(token_forms, inside & capital, size) / (seen_inside + 0.5)
-    return capitalised, np.bincount(token_forms, titled & ~title, size) / (np.bincount(token_forms, None, size) + 1)
+    name = odd & capital & (clauses.roles == 0)
+    sign, introduced = title | name | tokens.lookup(_PERSON_WORDS.__contains__, bool), titled.copy()
+    for step in (-1, 1):
+        near = np.roll(sign, step) | (np.roll(link, step) & np.roll(name, 2 * step))
+        introduced |= near & (np.roll(clauses.clause_of, step) == clauses.clause_of)
+    return _share(token_forms, titled & ~title, size), _share(token_forms, introduced & ~title, size)
+
+
+def _provider_use(
+    clauses: Clauses, forms: Sequence[str], token_forms: Ints, providers: Collection[str]
+) -> tuple[Flags, Floats]:
+    """Which forms are in a provider's name, and how often each stands beside another word of those names."""
+    called = Counter(word for key in keys_of(sorted(providers)) for word in set(key) - STOP_WORDS if word.isalnum())
+    counts = np.array([called[lemma(form)] for form in forms], int)
+    named = (counts > 0)[token_forms]
+    beside = (np.roll(named, 1) | np.roll(named, -1)) & clauses.tokens.is_word
+    # A word that many providers share says what kind they are.
+    return (counts > 0) & (counts < max(3, len(providers) / 10)), _share(token_forms, beside, len(forms))
+
+
+def _share(token_forms: Ints, flags: Flags, size: int) -> Floats:
+    return np.asarray(np.bincount(token_forms, flags, size) / (np.bincount(token_forms, None, size) + 1))
 
 
 def sound_like_names(vectors: Floats, encoder: Encoder) -> Flags:

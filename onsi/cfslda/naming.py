@@ -18,7 +18,7 @@ from onsi.text.tokens import Flags, Floats
 STRONG = 1.15
 UNITS = frozenset(["hour", "hr", "minute", "min", "second", "inch", "mile", "dollar", "euro"])
 # These need another word to say anything: "waiting time", "ease of use".
-VAGUE = frozenset(["time", "use", "need", "issue", "quality", "way", "type", "kind", "stuff", "level"])
+VAGUE = frozenset(["time", "use", "need", "quality", "way", "type", "kind", "stuff", "level"])
 
 
 def name_groups(space: Space, groups: Sequence[Group], taken: Sequence[str] = ()) -> list[str]:
@@ -43,10 +43,10 @@ def _merit(space: Space, group: Group) -> Floats:
     about = unit(space.vectors) @ group.direction
     judgement = np.array([max(abs(vader_valences().get(word, 0)) for word in term.split()) for term in space.terms])
     # Where a leading word says too little, a phrase can complete it.
-    vague = VAGUE & {space.terms[term] for term in group.terms[:3]}
-    completes = np.array([term.rpartition(" ")[2] in vague for term in space.terms]) & (about > 0.5)
-    commonness = np.log(space.counts.sum(axis=0) + 0.5)
-    return np.asarray(0.4 * central + 0.6 * about + 0.04 * commonness - 0.1 * judgement + 0.25 * completes)
+    vague = VAGUE & {space.terms[term] for term in group.terms[:5]}
+    completes = np.array([term.rpartition(" ")[2] in vague for term in space.terms]) & (about > 0.4)
+    fitness = 0.35 * completes - 0.1 * judgement - 0.2 * np.array([term in VAGUE for term in space.terms])
+    return np.asarray(0.4 * central + 0.6 * about + 0.06 * np.log(space.counts.sum(axis=0) + 0.5) + fitness)
 
 
 def _generality(space: Space, group: Group, term: str) -> float:
@@ -65,7 +65,7 @@ def _fit_for_names(space: Space) -> Flags:
         *before, head = words = term.split()
         nouns = all(is_noun(word) or part_of_speech(word) == "VBG" for word in before) and is_noun(head)
         neutral = all(abs(vader_valences().get(word, 0)) < STRONG for word in words)
-        telling = len(term) > 2 and term not in VAGUE and head not in UNITS and no_subjects.isdisjoint(words)
+        telling = len(term) > 2 and head not in UNITS and no_subjects.isdisjoint(words)
         return nouns and neutral and telling and (not before or bool(wordnet.noun_category(lemma(head))))
 
     return np.asarray(np.array([fits(term) for term in space.terms], bool) & ~space.brands & ~space.general)

@@ -30,12 +30,12 @@ INCIDENTAL = frozenset(
     """
     today yesterday tomorrow monday tuesday wednesday thursday friday saturday sunday january february april june july
     august september october november december wife husband mother mum mom father dad son daughter brother aunt uncle
-    sir madam mam dear mr mrs ms
+    sir madam mam dear mr mrs ms miss sis sr
     """.split()
 )
 # These may be terms ("waited a week"), but make no feature.
 SETTING = INCIDENTAL | set("day night week weekend month year morning afternoon evening pm".split())
-SETTING |= set("partner sister parent family friend people person".split())
+SETTING |= set("partner sister parent family friend people person problem issue complaint half noon".split())
 
 GENERAL_WORDS = """
     good great excellent amazing awesome wonderful fantastic brilliant superb perfect nice lovely fine okay decent best

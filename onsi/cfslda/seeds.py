@@ -32,6 +32,9 @@ TEMPLATES = (
 _ANYTHING = ("thing", "experience", "one", "place", "product")
 # How much of what the features have in common is taken out of each.
 CONTRAST = 0.3
+# Not the one in "10:30".
+_COLON = re.compile(r"(?<!\d):|:(?!\d)")
+_AROUND = " \t\r\"'“”‘’?!.()"
 _ALTERNATIVES = re.compile(r" and | or | & |[/,]")
 
 
@@ -43,8 +46,8 @@ class Seed:
     @property
     def subjects(self) -> list[str]:
         """What the name itself lists: "Food and drink" is "food" and "drink"."""
-        parts = (term_key(part).strip("\"'?!.()") for part in _ALTERNATIVES.split(self.name.lower()))
-        return [part for part in parts if any(map(str.isalnum, part)) and part not in STOP_WORDS]
+        parts = (term_key(part).strip(_AROUND) for part in _ALTERNATIVES.split(self.name.lower()))
+        return [part for part in parts if part and part not in STOP_WORDS]
 
 
 def parse_features(features: Features | None, labels: Iterable[str] = (), option: str = "--features") -> list[Seed]:
@@ -52,18 +55,26 @@ def parse_features(features: Features | None, labels: Iterable[str] = (), option
     if isinstance(features, Mapping):
         items = [(name, ",".join([words] if isinstance(words, str) else words)) for name, words in features.items()]
     else:
-        written = re.split(r"[;\n]", features) if isinstance(features, str) else features or ()
-        items = [item.partition(":")[::2] for item in written if item.strip()]
+        written = _items(features) if isinstance(features, str) else features or ()
+        parts = (_COLON.split(item, maxsplit=1) for item in written if item.strip())
+        items = [(name, "".join(words)) for name, *words in parts]
     if (features is not None and not items) or not all(name.strip() for name, _ in items):
         raise OnsiError(f'{option} lacks a name; write it like "Cost; Staff: nurse, porter".')
     seeds: dict[str, Seed] = {}
     for name, words in [*items, *((label, "") for label in sorted(labels))]:
+        if "|" in name:
+            raise OnsiError(f'"|" joins labels, so it cannot be in the name {name.strip()!r}; write "/" instead.')
         known = seeds.get(key := term_key(clean_label(name)), Seed(clean_label(name)))
-        more = (term_key(clean_label(word)) for word in words.split(",") if word.strip())
+        more = (term_key(clean_label(word)) for each in words.split(",") if (word := each.strip(_AROUND)))
         seeds[key] = Seed(known.name, tuple(dict.fromkeys([*known.words, *more])))
     if len(seeds) > MAX_FEATURES:
         raise OnsiError(f"There are {len(seeds):,} features, and the limit is {MAX_FEATURES}; group them.")
     return list(seeds.values())
+
+
+def _items(features: str) -> list[str]:
+    """Commas part the names only where nothing else does: "Cost, Staff"."""
+    return re.split(r"[;\n]", features) if ";" in features or _COLON.search(features) else re.split(r"[,\n]", features)
 
 
 def named_words(seeds: Sequence[Seed]) -> set[str]:

@@ -84,7 +84,7 @@ def _users(owners: Ints, forms: Ints, size: int) -> Ints:
 def _fits(form: str, reviews: int, options: Preprocessing) -> bool:
     if form in CURRENCIES:
         return True
-    if not 1 < len(form) <= MAX_WORD_LENGTH or not any(map(str.isalpha, form)) or sum(map(str.isdigit, form)) > 4:
+    if not 1 < len(form) <= MAX_WORD_LENGTH or not any(map(str.isalpha, form)) or sum(map(str.isdigit, form)) > 1:
         return False
     english = options.keep_foreign_words or is_english(form) or (reviews >= FOREIGN_REVIEWS and form.isascii())
     return english and (options.keep_stop_words or is_content(form))

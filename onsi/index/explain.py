@@ -46,7 +46,7 @@ def explanation(ontology: Ontology, text: str, question: str = "") -> Explanatio
     opinions, rows = _opinions(matches), []
     for (clause, feature), (score, listed) in sorted(terms.items(), key=lambda item: (item[0][0], -item[1][0])):
         mood, label = moods.get((clause, feature)), matches.labels[feature]
-        behind = "" if mood is None else ", ".join(opinions[clause])
+        behind = "" if mood is None else ", ".join(opinions[clause]) or ("its surroundings" if mood else "")
         rows.append((quotes[clause], label, score, mood is not None, listed, mood, behind))
         totals[label] += 0 if mood is None else score
     notes = [f"Main feature: {max(totals, key=totals.__getitem__)}." if moods else "No feature is mentioned."]
@@ -75,9 +75,10 @@ def _opinions(matches: Matches) -> list[list[str]]:
         return listed
     found, tokens = evidence.found, clauses.tokens
     written = tokens.spans(found.positions, found.positions + found.lengths - 1).to_pylist()
-    manners = np.select([evidence.turns < 0, evidence.turns == 0], [" (negated)", " (wished for)"], "")
+    manners = np.where(evidence.turns < 0, " (negated)", "")
     words = [(at, f"{word}{manner}") for at, word, manner in zip(found.positions, written, manners, strict=True)]
     words += [(at, f"{tokens.words[tokens.ids[at]]} (complaint cue)") for at in evidence.cues]
     for (position, word), value in sorted(zip(words, [*evidence.values, *evidence.cue_values], strict=True)):
-        listed[clauses.clause_of[position]].append(f"{word} {value + 0:+.2f}")
+        if value:
+            listed[clauses.clause_of[position]].append(f"{word} {value:+.2f}")
     return listed

@@ -73,7 +73,8 @@ def split_clauses(tokens: Tokens) -> Clauses:
     stops = np.flatnonzero(roles & grammar.STOP != 0)
     begins[tokens.text_bounds] = True
     begins[stops[~_inside_a_name(tokens, roles, stops, begins)] + 1] = True
-    begins[:-1] |= roles & grammar.CONTRAST != 0
+    contrasts = np.flatnonzero(roles & grammar.CONTRAST != 0)
+    begins[contrasts[roles[contrasts - 1] & grammar.ALL_BUT == 0]] = True
     pauses = np.flatnonzero(roles & grammar.PAUSE != 0)
     _cut_run_ons(begins, pauses)
     bounds = np.flatnonzero(begins)

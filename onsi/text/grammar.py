@@ -14,6 +14,8 @@ from onsi.text.tokens import Memo
     INITIAL,
     AT,
     CONTRAST,  # begins a clause
+    ALL_BUT,  # before it, "but" means "except"
+    ANYTHING,
     PAUSE,  # begins a part of a clause
     TRIM,  # left off the ends of a quote
     NEGATOR,
@@ -36,7 +38,7 @@ from onsi.text.tokens import Memo
     POSSESSIVE,  # "our needs" and "to please" ask for nothing
     STATEMENT,  # a verb or subject which shows that an answer reports what was, and is not a bare wish
     COMMAND,  # asks for a change at the start of a part
-) = (1 << bit for bit in range(29))
+) = (1 << bit for bit in range(31))
 
 TITLES = "dr drs mr mrs ms miss prof sir madam"
 _CLASSES = {
@@ -46,6 +48,8 @@ _CLASSES = {
     INITIAL: " ".join(ascii_lowercase),
     AT: "@",
     CONTRAST: "but however although though whereas except",
+    ALL_BUT: "anything nothing",
+    ANYTHING: "anything",
     PAUSE: ", : ( ) - – — and while yet because so plus despite &",
     NEGATOR: """not no never none nothing nobody noone neither nor without hardly barely scarcely rarely cannot cant
         dont didnt doesnt isnt wasnt werent arent wont wouldnt couldnt shouldnt havent hasnt hadnt aint zero""",

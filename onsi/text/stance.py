@@ -25,9 +25,11 @@ class Cues:
 
 
 def negations(clauses: Clauses) -> Cues:
-    """Negators that deny something. "Not only", "couldn't be better" and "can't thank them enough" do not."""
+    """Negators that deny something. "Not only", "nothing but", "couldn't be better" and the like do not."""
     split = clauses.having(g.SPLIT_NOT)
-    at = np.sort(np.concatenate([clauses.having(g.NEGATOR), split[clauses.has(split, -1, g.APOSTROPHE)]]))
+    split = split[clauses.has(split, -1, g.APOSTROPHE)]
+    contrasts = clauses.having(g.CONTRAST)
+    at = np.sort(np.concatenate([clauses.having(g.NEGATOR), split, contrasts[clauses.has(contrasts, -1, g.ANYTHING)]]))
     part_ends = _part_ends(clauses, at)
     unable = clauses.has(at, 0, g.ABLE) | clauses.has(at, -1, g.ABLE)
     unable |= clauses.has(at, 0, g.SPLIT_NOT) & clauses.has(at, -2, g.ABLE)
@@ -36,7 +38,7 @@ def negations(clauses: Clauses) -> Cues:
     utmost = _between(clauses.having(g.COMPARATIVE | g.SURPASS), at, np.minimum(part_ends, at + 7))
     utmost |= _between(enough, at, clauses.bounds[clauses.clause_of[at] + 1])
     alone = (part_ends == at + 1) | clauses.has(at, 1, g.STOP)
-    denies = ~(unable & utmost) & ~clauses.has(at, 1, g.ONLY) & ~alone
+    denies = ~(unable & utmost) & ~clauses.has(at, 1, g.ONLY | g.CONTRAST) & ~alone
     return Cues(at[denies], np.minimum(part_ends, at + 1 + NEGATION_REACH)[denies])
 
 

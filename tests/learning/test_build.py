@@ -35,6 +35,8 @@ def run(*arguments, **environment):
 def found(ds1, tmp_path_factory):
     extra = [f"Dr {name} saw me on ward {ward}." for name in ("Okonkwo", "Marsh Lindqvist") for ward in "ABCDEFGHIJ"]
     extra += [f"Priya and Jennifer {act} in Manchester." for act in ("helped", "smiled", "called", "came", "sat")]
+    extra += [f"sister twinkle {act} and sweta sis too" for act in ("helped", "smiled", "called", "came", "sat")]
+    extra += [f"Our thanks to Sister Twinkle, who {act}" for act in ("helped", "smiled", "called", "came", "sat")]
     extra += ["n/a", "Did not answer"] * 40 + [f"The zebra aquarium was magnificent {n}" for n in range(30)]
     reviews = pd.concat([ds1[["review", "hospital"]], pd.DataFrame({"review": extra})])
     return onsi.build(reviews, tmp_path_factory.mktemp("found") / "found.owl"), reviews
@@ -51,6 +53,7 @@ def test_discovered_features_cover_the_samples_subjects(found):
 def test_praise_names_non_answers_and_floods_are_not_learned(found, ds1):
     model, _ = found
     unwanted = {"okonkwo", "marsh", "lindqvist", "priya", "jennifer", "manchester", "zebra", "aquarium"}
+    unwanted |= {"twinkle", "sweta"}
     unwanted |= {name.split()[0].lower() for name in ds1.hospital}
     assert not unwanted & (words_of(model) | {opinion.label for opinion in model.opinions})
     assert onsi.tag(model, ["Excellent, highly recommended!", "Great", "n/a", "did not answer", "Thank you"]).empty
@@ -96,6 +99,8 @@ def test_features_are_written_in_three_ways():
     expected = [Seed("Cost"), Seed("Staff", ("nurse", "night porter"))]
     assert parse_features(" Cost ;Staff: Nurse, night  porter,;") == expected
     assert parse_features(["Cost", "Staff: nurse", "staff: night porter"]) == expected
+    assert parse_features('Cost; Staff: "nurse", “night porter”') == expected
+    assert parse_features("Cost, The 10:30 slot") == [Seed("Cost"), Seed("The 10:30 slot")]
     assert parse_features({"Cost": [], "Staff": ["nurse", "night porter"]}) == expected
 
 
@@ -136,6 +141,8 @@ SPANISH = [
         (["The food was cold"], [], "only one"),
         (["The food was cold"] * 30, [], "only one"),
         (["Cold soup", "Rude porter"], [], "recurs"),
+        (["Good", "Very good", "Great", "So good", "Great, great"], [], "No subject"),
+        (SMALL, ["--features", "A|B"], "joins labels"),
         (SPANISH, [], "not in English"),
         (SMALL, ["--features", ": nurse"], "lacks a name"),
         (SMALL, ["--features", "Food", "-k", "3"], "leave out -k"),
