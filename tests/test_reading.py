@@ -71,7 +71,7 @@ def file(tmp_path):
     return write
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
 @pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
 @pytest.mark.parametrize("name", ["a.csv", "a.TXT"])
 def test_separators_and_encodings(file, encoding, separator, name):
@@ -102,6 +102,28 @@ def test_csv_as_people_save_it(file, content, caplog):
 def test_the_first_accent_may_come_late(file, encoding):
     content = "text\n" + "a plain review\n" * 40_000 + "café £5\n"
     assert read(file(content.encode(encoding)))[-1] == {"row": 40_001, "text": "café £5"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("first", ["👍👍👍", "“…”", "好", "£5", "O·", "Très bien ❤️😀😀 ★★★ ½°"])
+def test_odd_characters_do_not_change_the_encoding(file, encoding, first):
+    assert read(file(f"{first}\nGood food\n".encode(encoding), "a.txt"))[0]["text"] == first
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_its_mark_must_be_named(file, encoding):
+    path = file(delimited().encode(encoding))
+    with pytest.raises(OnsiError, match="--encoding"):
+        read(path)
+    assert read(path, encoding=encoding) == EXPECTED
+
+
+def test_a_code_page_is_called_a_guess(file, caplog):
+    caplog.set_level("INFO")
+    path = file("text\nThe café was fine\n".encode("mac_roman"))
+    read(path)
+    assert "read as cp1252; if accents look wrong, pass --encoding" in caplog.text
+    assert read(path, encoding="mac_roman")[0]["text"] == "The café was fine"
 
 
 def test_encoding_overrules(file):

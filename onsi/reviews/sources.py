@@ -126,5 +126,7 @@ def _read_file(file: File, sheet: str | None) -> RawTable:
         is_json = file.suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text.read(200))
     table = read_json(file) if is_json else read_delimited(file)
     if file.encoding != "utf-8-sig":
-        table.notes.insert(0, file.encoding)
+        # No code page can be told from the others for sure.
+        is_guess = file.encoding == "cp1252" and not file.given_encoding
+        table.notes.insert(0, f"read as {file.encoding}" + "; if accents look wrong, pass --encoding" * is_guess)
     return table

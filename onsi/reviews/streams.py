@@ -17,7 +17,7 @@ from onsi.reviews import limits
 
 _CHUNK = 1 << 18
 # What English reviews are saved in. Among all code pages, a lone "£" or "é" would be anybody's guess.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 @dataclass
@@ -87,14 +87,20 @@ class File:
     def _detected_encoding(self) -> str:
         from charset_normalizer import from_bytes
 
-        sample = self._telling_bytes()
-        matches = from_bytes(sample, cp_isolation=_USUAL_ENCODINGS, threshold=math.inf)
-        # Bytes are not valid UTF-8 by chance, however odd their text, unless they are UTF-16 and start with ASCII.
-        is_sure = 0 not in sample[:2]
-        fitting = [match for match in matches if match.encoding == "utf_8" and is_sure]
-        match = next(iter(fitting or [match for match in matches if match.chaos < 1]), None)
-        if match is None:
-            raise OnsiError(f"{self.name} is not text in a usual encoding; save it as UTF-8 or pass --encoding.")
+        # The whole sample must decode, but its looks are not judged: by those, valid UTF-8 or UTF-16 that is rich in
+        # symbols and emoji would be refused or taken for a code page.
+        match = from_bytes(
+            self._telling_bytes(),
+            steps=1,
+            chunk_size=1,
+            threshold=math.inf,
+            cp_isolation=_USUAL_ENCODINGS,
+            preemptive_behaviour=False,
+        ).best()
+        if match is None or "\0" in str(match)[:8]:
+            raise OnsiError(
+                f"{self.name} is not text in a usual encoding; save it as UTF-8, or pass --encoding, such as utf-16-le."
+            )
         return match.encoding
 
     def _telling_bytes(self) -> bytes:
