@@ -290,3 +290,10 @@ def test_cluster_errors_are_plain(cli, model, reviews, tmp_path, cluster, monkey
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         assert "No Dask scheduler" in cli("tag", model, reviews, "-o", tmp_path / "out", "--scheduler", address).err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_folder_named_like_standard_output_is_not_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "-").mkdir()
+    onsi.tag(ontology(), ["lovely nurse"], output="-")
+    assert '1,"Staff"' in capsys.readouterr().out

@@ -122,7 +122,8 @@ def _tagged(
 
 
 def _names_folder(output: PathLike | None) -> bool:
-    return output is not None and (os.fspath(output).endswith(("/", os.sep)) or Path(output).is_dir())
+    name = STDOUT if output is None else os.fspath(output)
+    return name != STDOUT and (name.endswith(("/", os.sep)) or Path(name).is_dir())
 
 
 def _tag_to_folder(
