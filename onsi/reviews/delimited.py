@@ -19,6 +19,7 @@ _SEPARATORS = [",", "\t", ";", "|"]
 # A control code that stands in for the separator of a file with one column.
 _NO_SEPARATOR = "\x1f"
 _PROSE = re.compile(r'[^,\t;|"\r\n]+')
+_QUOTED_CELL = re.compile(r'(?<![^,\r\n])"(?:[^"]|"")*+"(?![^,\r\n])')
 _SEPARATOR_LINE = re.compile(r'"?sep=."?\W*$')
 
 
@@ -38,9 +39,13 @@ def read_delimited(file: File) -> RawTable:
 
 def _separator(head: str) -> str:
     """The detector sees only the structure: apostrophes would mislead it, and a long word can take it minutes."""
+    structure = _PROSE.sub("x", head)
+    if set(_QUOTED_CELL.sub("", structure)).isdisjoint(_SEPARATORS[1:]):
+        # There is nothing to choose between, and the import takes as long as tagging a small file.
+        return ","
     from clevercsv import Detector
 
-    dialect = Detector().detect(_PROSE.sub("x", head), delimiters=_SEPARATORS)
+    dialect = Detector().detect(structure, delimiters=_SEPARATORS)
     return (dialect and dialect.delimiter) or ","
 
 
