@@ -340,6 +340,50 @@ def test_ratings(caplog):
     assert column("rating", ["4/5", "3/5", "8/10"])["rating"] == [4, 3, 4]
 
 
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["Very poor", "Poor", "Neither good nor poor", "Good", "Very good"],
+        ["Very dissatisfied", "Somewhat dissatisfied", "Neutral", "Satisfied", "VERY SATISFIED"],
+        ["Extremely unlikely", "Unlikely", "Neither likely or unlikely", "Likely", "Extremely likely"],
+    ],
+)
+@pytest.mark.parametrize("header", ["Rating", "Overall, how was your visit?"])
+def test_ratings_in_words(answers, header):
+    assert column(header, [*answers * 2, "Don't know"])["rating"] == [1, 2, 3, 4, 5] * 2 + [None]
+
+
+def test_short_reviews_are_not_ratings_in_words(file):
+    assert read(file("stars,said\n5,Very good\n2,Poor\n4,Good\n"))[1] == {"row": 2, "text": "Poor", "rating": 2}
+
+
+def test_a_code_for_no_answer_is_no_rating(caplog):
+    assert column("rating", [*range(1, 11), 99, -99])["rating"] == [*range(1, 11), None, None]
+    assert "off the scale or not like 4, 4/5 or 4 stars: rows 11, 12." in caplog.text
+    assert column("rating", [10, 20, 50, 100])["rating"] == [10, 20, 50, 100]
+
+
+def test_months_as_excel_writes_them():
+    assert column("Month", ["Jan-24", "Dec-23"], dates=True)["date"] == [date(2024, 1, 1), date(2023, 12, 1)]
+
+
+def test_a_placeholder_is_no_provider():
+    assert column("provider", ["North", "N/A", "-", "Unknown", "NA"])["provider"] == ["North", None, None, None, "NA"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["Cost; Staff", "Cost", "None", "-"], [{"Cost", "Staff"}, {"Cost"}, set(), set()]),
+        (["Cost, Staff", "Staff"], [{"Cost", "Staff"}, {"Staff"}]),
+        (["Food, drink", "Staff"], [{"Food, drink"}, {"Staff"}]),
+        (["Food, drink|Staff", "Food"], [{"Food, drink", "Staff"}, {"Food"}]),
+    ],
+)
+def test_labels_as_people_join_them(cells, labels):
+    assert [found for _, found in read_examples(pd.DataFrame({"text": "Fine", "features": cells}))] == labels
+
+
 def test_providers_differing_in_case_or_spacing_are_one():
     cells = ["st mary’s", "St Mary's", "St Mary's", " ST  MARY'S ", "St\u00a0Mary's", " ", "St Mark's"]
     assert column("provider", cells)["provider"] == ["St Mary's"] * 5 + [None, "St Mark's"]
@@ -387,7 +431,7 @@ def test_several_texts_are_joined():
 
 def test_examples(file):
     path = file("Text,Features\n'- cold food,Food | Time\nFine,\n,Food\nNone,None\n")
-    assert read_examples(path) == [("- cold food", {"Food", "Time"}), ("Fine", set()), ("None", {"None"})]
+    assert read_examples(path) == [("- cold food", {"Food", "Time"}), ("Fine", set()), ("None", set())]
     assert read_examples(pd.DataFrame({"text": ["a"], "features": [["B", "C"]]})) == [("a", {"B", "C"})]
     with pytest.raises(OnsiError, match='"text" and "features"'):
         read_examples(FRAME)

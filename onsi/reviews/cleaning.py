@@ -17,11 +17,11 @@ from onsi.reviews.date_column import DateColumn, FindWitnesses
 from onsi.reviews.problems import Problems
 from onsi.reviews.raw import BATCH_BYTES, Block
 from onsi.reviews.selection import Selection, has_value
-from onsi.reviews.values import Providers, or_null, parse_rating, rating_scale, unreadable
+from onsi.reviews.values import Providers, highest_rating, or_null, parse_rating, rating_scale, unreadable
 
 Flags = NDArray[np.bool_]
 _UNREADABLE = {
-    "rating": "Ratings left blank, not being like 4, 4/5 or 4 stars",
+    "rating": "Ratings left blank, being off the scale or not like 4, 4/5 or 4 stars",
     "date": "Dates left blank, not being readable (see --date-format)",
 }
 
@@ -47,6 +47,7 @@ class Cleaner:
         self._roles = [role for role in ROLES if role in sample]
         self._dates, self._selection = dates, selection
         self._scale = rating_scale(sample.get("rating", []))
+        self._highest = highest_rating(sample.get("rating", []))
         self.providers = Providers(sample.get("provider", []))
 
     def clean(self, block: Block, row: int, plan: Plan, problems: Problems, witnesses: FindWitnesses) -> pa.Table:
@@ -75,6 +76,7 @@ class Cleaner:
         """The column's name, its values, and the cells to report."""
         if role == "rating":
             values = mapped(written, lambda cell: parse_rating(cell, self._scale), np.float64)
+            values[np.abs(values) > self._highest] = np.nan
             return role, arrow(values, ~np.isnan(values)), unreadable(written, np.isnan(values))
         if role == "date":
             if self._dates.is_as_written:

@@ -27,6 +27,7 @@ _SPELLINGS = [
         rf"(?<!\d){_DAY}[-/. ]*(?:of )?{_MONTH}[-/, ]*{_YEAR}",
         rf"{_MONTH}[-/ ]*{_DAY}[-/, ]+{_YEAR}",
         rf"{_MONTH}[-/, ]*(?P<year>\d{{4}})(?!\d)",
+        rf"^{_MONTH}-(?P<year>\d\d)$",
         r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:t?\d{6}z?)?$",
         r"^(?P<year>\d{4})[-/](?P<month>\d\d?)$",
         r"^(?P<month>\d\d?)[-/](?P<year>\d{4})$",

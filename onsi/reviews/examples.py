@@ -1,9 +1,12 @@
 """Labelled examples: a table with `text` and `features`."""
 
+import re
+
 from onsi.errors import OnsiError
 from onsi.reviews.names import names_text
 from onsi.reviews.options import Source
 from onsi.reviews.reading import read_table
+from onsi.reviews.values import is_missing
 from onsi.reviews.wording import listed, quoted
 
 
@@ -15,12 +18,24 @@ def read_examples(source: Source) -> list[tuple[str, frozenset[str]]]:
     if text is None or "features" not in columns:
         found = listed([quoted(name, 40) for name in table.column_names], 10)
         raise OnsiError(f'The examples need the columns "text" and "features", but have {found}; rename them.')
-    rows = zip(table[text].to_pylist(), table[columns["features"]].to_pylist(), strict=True)
-    examples = [(text, _labels(features or "")) for text, features in rows if text and text.strip()]
+    rows = zip(
+        table[text].to_pylist(), _labels([cell or "" for cell in table[columns["features"]].to_pylist()]), strict=True
+    )
+    examples = [(text, labels) for text, labels in rows if text and text.strip()]
     if not examples:
         raise OnsiError("The examples have no text; add some labelled rows.")
     return examples
 
 
-def _labels(features: str) -> frozenset[str]:
-    return frozenset(filter(None, map(str.strip, features.split("|"))))
+def _labels(cells: list[str]) -> list[frozenset[str]]:
+    """People join labels by ";" or "," too, but a name may hold one: it joins only if a part also stands alone."""
+    known = {cell.strip() for cell in cells if not is_missing(cell)}
+    joint = r"\|"
+    if not any("|" in cell for cell in known):
+        joining = [mark for mark in ";," if any(mark in cell and known & _parts(cell, mark) for cell in known)]
+        joint = "|".join([joint, *joining])
+    return [_parts(cell, joint) for cell in cells]
+
+
+def _parts(cell: str, joint: str) -> frozenset[str]:
+    return frozenset(part.strip() for part in re.split(joint, cell) if not is_missing(part))

@@ -46,7 +46,7 @@ PROVIDER = Vocabulary(
         "doctor physician professor instructor dealer agency drug movie film book game",
         "location site ward department unit team",
     ),
-    _company("reviewed display info", name=2, title=2, id=-2, code=-2, slug=-1, handle=-1),
+    _company("reviewed visited attended display info", name=2, title=2, id=-2, code=-2, slug=-1, handle=-1),
 )
 DATE = Vocabulary(
     _ranked(

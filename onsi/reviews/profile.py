@@ -8,7 +8,7 @@ from functools import cached_property
 
 from onsi.reviews.dates import looks_like_date
 from onsi.reviews.raw import SAMPLE_ROWS
-from onsi.reviews.values import is_missing, parse_rating
+from onsi.reviews.values import is_missing, is_verdict, parse_rating
 
 _LINK = re.compile(r"(https?://|www\.|data:|//)\S+([,; |]+https?://\S+)*|\S+@\S+")
 _NUMBER = re.compile(r"[-+]?[\d,]+(\.\d+)?(e[-+]?\d+)?")
@@ -69,7 +69,7 @@ class Profile:
 
     @cached_property
     def is_words(self) -> bool:
-        if self.is_links or self.is_numbers or self.is_dates or self.is_ratings:
+        if self.is_links or self.is_numbers or self.is_dates or (self.is_ratings and not self.share(is_verdict)):
             return False
         return self.share(lambda value: _STRUCTURE.match(value) or _AGO.fullmatch(value)) < 0.5
 
@@ -88,7 +88,7 @@ class Profile:
     def prose(self) -> float:
         """How much distinct running text a row has on average, in characters."""
         sentences = [value for value in set(self.values) if _is_sentence(value)]
-        if not self.is_words or len(sentences) < 0.15 * len(set(self.values)):
+        if not self.is_words or self.is_ratings or len(sentences) < 0.15 * len(set(self.values)):
             return 0
         filled = sum(map(bool, self.cells)) / max(len(self.cells), 1)
         return filled * sum(map(len, sentences)) / max(len(self.values), 1)

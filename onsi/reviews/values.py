@@ -20,6 +20,14 @@ _RATING = re.compile(
     rf"(?: ?(?:/|out of|of) ?(?P<scale>{_NUMBER}))?(?: ?[-–=:(]? ?[^\W\d][^\d]*| ?[★⭐*]\ufe0f?)?"
 )
 _STAR_WORDS = {word: number for number, word in enumerate(["one", "two", "three", "four", "five"], 1)}
+_VERY = "(very|extremely|highly)"
+_LIKED, _DISLIKED = "(good|satisfied|likely)", "(poor|bad|dissatisfied|unsatisfied|unlikely)"
+# The answers of a five-point survey scale, worst first.
+_VERDICTS = re.compile(
+    rf"(?P<_1>{_VERY} {_DISLIKED}|terrible)|(?P<_2>(somewhat |fairly )?{_DISLIKED})"
+    rf"|(?P<_3>neither \w+ n?or \w+|neutral|average|fair)"
+    rf"|(?P<_4>(somewhat |fairly )?{_LIKED})|(?P<_5>{_VERY} {_LIKED}|excellent)"
+)
 _PLAIN_MARKS = str.maketrans("’‘`ʼ–—‐‑“”", "''''----\"\"", "\u200b\ufeff\0")
 
 
@@ -40,7 +48,20 @@ def parse_rating(cell: str, usual_scale: float | None = None) -> float:
         return value * usual_scale / scale if scale and usual_scale else value
     if text and not text.strip("★⭐☆\ufe0f "):
         return text.count("★") + text.count("⭐")
+    if verdict := _VERDICTS.fullmatch(text):
+        return int(str(verdict.lastgroup)[1:])
     return _STAR_WORDS.get(text.removesuffix("s").removesuffix(" star"), math.nan)
+
+
+def is_verdict(cell: str) -> bool:
+    """Such as "Very good", which may be a rating or a short review."""
+    return bool(_VERDICTS.fullmatch(_plain(cell)))
+
+
+def highest_rating(cells: Iterable[str]) -> float:
+    """Among ratings that run up to 10, a 99 or a -99 is a survey's code for no answer."""
+    sizes = [abs(rating) for rating in map(parse_rating, cells) if not math.isnan(rating)]
+    return 10 if sum(size <= 10 for size in sizes) > 0.8 * len(sizes) else math.inf
 
 
 def rating_scale(cells: Iterable[str]) -> float | None:
@@ -74,7 +95,9 @@ class Providers:
     def meet(self, cells: Iterable[str]) -> None:
         for cell in cells:
             if cell not in self._by_cell:
-                self._by_cell[cell] = self._by_key.setdefault(folded(cell), " ".join(cell.split()))
+                # "NA" may well be North America.
+                name = "" if is_missing(cell) and cell.strip() != "NA" else " ".join(cell.split())
+                self._by_cell[cell] = self._by_key.setdefault(folded(name), name)
 
     def unified(self, cells: pa.ChunkedArray) -> pa.Array:
         """Null where there is no name."""
