@@ -71,7 +71,7 @@ def merge(
 def add_feature(
     context: typer.Context,
     name: Name,
-    terms: Annotated[list[str] | None, typer.Argument(metavar="[TERM...]", help="By default, its name.")] = None,
+    terms: Annotated[list[str] | None, typer.Argument(metavar="[TERM...]", help="By default, from its name.")] = None,
     parent: Parent = None,
 ) -> None:
     """Add a feature with its first terms."""
@@ -169,7 +169,7 @@ def export_terms(
 def import_terms(
     context: typer.Context,
     sheet: Sheet,
-    force: Annotated[bool, typer.Option("--force", help="Even if the ontology has changed since the export.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Even if that undoes edits or deletes most terms.")] = False,
 ) -> None:
     """Take the terms from a corrected spreadsheet."""
     with _editing(context) as editor:

@@ -1,7 +1,7 @@
 """What is unusable or doubtful in an ontology, by label."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,8 @@ from onsi.files import PathLike
 from onsi.ontology import vocabulary as v
 from onsi.ontology.annotations import DOUBTFUL, UNUSABLE, Problem, select
 from onsi.ontology.baseline import corrected_terms
-from onsi.ontology.model import Feature, Ontology, Opinion, Origin, Term, term_key
+from onsi.ontology.labels import listed_terms, unmatchable
+from onsi.ontology.model import Feature, Ontology, Origin, Term, term_key
 from onsi.ontology.normal import normalised
 from onsi.ontology.parsing import read_origin
 from onsi.ontology.reading import Reading
@@ -92,6 +93,8 @@ def _features(ontology: Ontology) -> Iterator[Problem]:
             yield Problem(DOUBTFUL, feature.label, "All its terms together are below the threshold; raise a weight.")
         if (other := names.setdefault(term_key(feature.label), feature.label)) != feature.label:
             yield Problem(DOUBTFUL, feature.label, f"It differs from {other!r} only in case or spacing; merge them.")
+        if "|" in feature.label:
+            yield Problem(DOUBTFUL, feature.label, 'In examples "|" joins labels, so this reads as two; write "/".')
 
 
 def _terms(ontology: Ontology) -> Iterator[Problem]:
@@ -99,7 +102,8 @@ def _terms(ontology: Ontology) -> Iterator[Problem]:
     from onsi.text.stopwords import STOP_WORDS
 
     pairs = [(feature, term) for feature in ontology.features for term in feature.terms]
-    yield from _unmatchable([*(term for _, term in pairs), *ontology.opinions])
+    for label in unmatchable([term.label for _, term in pairs] + [opinion.label for opinion in ontology.opinions]):
+        yield Problem(UNUSABLE, label, "It can never match, as a term is words within one clause; shorten or split it.")
     holders: dict[tuple[str, ...], list[tuple[Feature, Term]]] = {}
     keys = keys_of([term.label for _, term in pairs])
     for key, pair in zip(keys, pairs, strict=True):
@@ -117,25 +121,11 @@ def _terms(ontology: Ontology) -> Iterator[Problem]:
             yield Problem(DOUBTFUL, term.label, f"Its weight in {feature.label!r} is 0; give it another, or drop it.")
         if re.search(r"[a-z]{2}[A-Z][a-z]{2}", term.label):
             yield Problem(DOUBTFUL, term.label, "It is matched as one word; if it is two, label it with a space.")
+        if len(listed_terms(term.label)) > 1:
+            yield Problem(DOUBTFUL, term.label, "It is matched as one phrase; if it is a list, make a term of each.")
         for rival, other in holders[key]:
             if rival is feature and abs(other.weight) >= abs(term.weight) and other is not term:
                 yield Problem(DOUBTFUL, term.label, f"It matches the same words as {other.label!r}; keep one.")
             elif rival is not feature and other.weight > term.weight > 0:
                 message = f"Alone it counts for {rival.label!r}, not {feature.label!r}; drop it there, or reweight it."
                 yield Problem(DOUBTFUL, term.label, message)
-
-
-def _unmatchable(entries: Sequence[Term | Opinion]) -> Iterator[Problem]:
-    """Terms that are not even found in their own label."""
-    from onsi.text.clauses import split_clauses
-    from onsi.text.phrasebook import Phrasebook
-    from onsi.text.tokens import tokenize
-
-    labels = [entry.label for entry in entries]
-    phrasebook, tokens = Phrasebook(labels), tokenize(labels)
-    found = phrasebook.find(split_clauses(tokens))
-    texts = tokens.text_of[found.positions]
-    matched = set(texts[found.entries == phrasebook.entry_of_label[texts]].tolist())
-    for place, label in enumerate(labels):
-        if place not in matched:
-            yield Problem(UNUSABLE, label, "It can never match, as a term lies within one clause; shorten or split it.")

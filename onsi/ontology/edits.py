@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from onsi.errors import OnsiError
 from onsi.files import PathLike
 from onsi.ontology.changes import Change, changes
+from onsi.ontology.labels import listed_terms, subjects_of, unmatchable
 from onsi.ontology.model import Entry, Feature, Ontology, Opinion, Term, term_key
 from onsi.ontology.normal import clean_label, normalise, normalised, rounded
 from onsi.ontology.spreadsheet import export_terms, import_terms
@@ -26,10 +27,23 @@ def edit(ontology: Ontology | PathLike) -> Iterator["Editor"]:
     yield editor
     normalise(editor.ontology)
     editor.changes = changes(original, editor.ontology)
+    _refuse_unusable(editor.changes)
     if isinstance(ontology, Ontology):
         vars(ontology).update(vars(editor.ontology))
     elif editor.changes:
         save(editor.ontology)
+
+
+def _refuse_unusable(made: list[Change]) -> None:
+    """A correction that could have no effect is a slip, whichever action made it."""
+    for change in made:
+        if change.change in ("feature added", "feature renamed") and "|" in change.feature:
+            raise OnsiError(f'"|" joins labels, so it cannot be in the name {change.feature!r}; write "/" instead.')
+        if change.change == "term added" and len(listed_terms(change.term)) > 1:
+            raise OnsiError(f"{change.term!r} would be matched as one phrase; give each term a row of its own.")
+    added = [change.term for change in made if change.change in ("term added", "opinion added")]
+    if added and (useless := unmatchable(added)):
+        raise OnsiError(f"{useless[0]!r} could never match, as a term is words within one clause; shorten or split it.")
 
 
 class Editor:
@@ -57,9 +71,9 @@ class Editor:
                 self._remove(source, heir=target.label)
 
     def add_feature(self, name: str, *terms: str, parent: str | None = None) -> None:
-        """With no terms, its name becomes its first term."""
+        """With no terms, it gets those that its name lists."""
         name, above = self._unused(name), parent and self.ontology.feature(parent).label
-        labels = terms or [name.lower()]
+        labels = [label for text in terms for label in listed_terms(text)] or subjects_of(name) or [name.lower()]
         self.ontology.features.append(Feature(name, top_term=clean_label(labels[0]), parent=above or None))
         self.add_term(name, *labels)
 
@@ -78,7 +92,7 @@ class Editor:
     def add_term(self, feature: str, *terms: str, weight: float | None = None) -> None:
         """By default, a term gets a weight that is enough alone, or keeps one that already is."""
         target = self.ontology.feature(feature)
-        for label in map(clean_label, terms):
+        for label in [clean_label(label) for text in terms for label in listed_terms(text)]:
             present = _named(target.terms, label)
             term = present[0] if present else Term(label, 0.0)
             term.weight = max(term.weight, self.ontology.threshold, 1.0) if weight is None else rounded(weight)

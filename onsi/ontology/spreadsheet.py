@@ -45,12 +45,27 @@ def import_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> 
         raise OnsiError(
             f"{name} has no row with a feature and a term; import a sheet that `onsi edit X.owl export` wrote."
         )
-    opinions = [Opinion(row["term"], _number(row, "polarity")) for row in rows if not row["feature"]]
-    ontology.features = features
-    ontology.opinions = _known(opinions, ontology.opinions, "the opinion terms") or ontology.opinions
+    opinions = [Opinion(row["term"], _number(row, "polarity")) for row in rows if row["term"] and row["polarity"]]
+    opinions = _known(opinions, ontology.opinions, "the opinion terms") or ontology.opinions
+    if not force:
+        terms = ([term for feature in each for term in feature.terms] for each in (ontology.features, features))
+        _check_whole(name, bool(version), "terms", *terms)
+        _check_whole(name, bool(version), "opinion terms", ontology.opinions, opinions)
+    ontology.features, ontology.opinions = features, opinions
     normalise(ontology)
     # So that the same sheet can be corrected further and imported again.
     ontology.baseline.imported = [version, _version(ontology)]
+
+
+def _check_whole(name: str, is_export: bool, kind: str, before: list[Entry], after: list[Entry]) -> None:
+    """A list of additions, or a filtered copy of an export, would delete all the rest for good."""
+    had = {term_key(entry.label) for entry in before}
+    lost = had - {term_key(entry.label) for entry in after}
+    if len(lost) > (len(had) / 2 if is_export else 0):
+        raise OnsiError(
+            f"{name} lacks {len(lost):,} of the {len(had):,} {kind}, which importing would delete; "
+            "make your changes in a whole sheet from `onsi edit X.owl export`, or pass --force."
+        )
 
 
 def _version(ontology: Ontology) -> str:

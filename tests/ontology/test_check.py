@@ -23,6 +23,8 @@ def test_a_build_has_no_problems(cli, owl):
         (":price rdfs:subClassOf :Cost .", "doubtful", "price", "twice"),
         (":prices rdfs:subClassOf :Cost .", "doubtful", "prices", "same words"),
         (":nurse rdfs:subClassOf :Cost .", "doubtful", "nurse", "'Staff'"),
+        (':x rdfs:subClassOf :Cost ; rdfs:label "fee, tip" .', "doubtful", "fee, tip", "one phrase"),
+        (':Cost rdfs:label "A|B" .', "doubtful", "A|B", "joins labels"),
         (":the rdfs:subClassOf :Cost .", "doubtful", "the", "common"),
         (":hiddenFees rdfs:subClassOf :Cost .", "doubtful", "hiddenFees", "one word"),
         (":fee rdfs:subClassOf :Cost-price .", "doubtful", "price", "sub-feature"),

@@ -19,6 +19,10 @@ from onsi.ontology.storage import check_replaceable, save_built
         (["rename", "cost", "A&E > 4h"], "The price", ["A&E > 4h"]),
         (["merge", "Service", "Food", "--into", "Staff"], "The receptionist. The meal", ["Staff"]),
         (["add-feature", "Parking"], "The parking", ["Parking"]),
+        (["add-feature", "Parking and lifts"], "The lift", ["Parking and lifts"]),
+        (["add-feature", "Access", "ramp,", "lift, stairs"], "The lift", ["Access"]),
+        (["add-term", "Staff", "porter, cleaner"], "The cleaner", ["Staff"]),
+        (["add-term", "Cost", "1,000"], "It was 1,000", ["Cost"]),
         (["add-feature", "Parking", "car park", "--parent", "Wards"], "The car park", ["Parking", "Wards"]),
         (["move-feature", "Food", "--parent", "Wards"], "The meal", ["Food", "Wards"]),
         (["drop-feature", "Staff"], "The nurse", []),
@@ -59,6 +63,9 @@ def test_opinion_terms_can_be_edited(cli, owl):
     [
         (["rename", "Cost", "food"], "merge"),
         (["rename", "Cost", " "], "empty"),
+        (["rename", "Cost", "Cost|Bills"], "joins labels"),
+        (["add-term", "Staff", "porter", "rude but kind"], "never match"),
+        (["add-opinion", "!!!", "-1"], "never match"),
         (["drop-term", "price", "recepshonist"], "'receptionist'"),
         (["reweight", "room", "2"], "--feature"),
         (["reweight", "price", "nan"], "number"),
@@ -207,7 +214,7 @@ def test_a_sheet_as_people_type_it(cli, owl, tmp_path, weights):
     (tmp_path / "t.csv").write_text(
         "Feature;Term;Weight;Parent\ncost;Price;1,5;\n;;;\n Parking ; car park ;;Ｃｏｓｔ\n"
     )
-    assert cli("edit", owl, "import", tmp_path / "t.csv").code == 0
+    assert cli("edit", owl, "import", tmp_path / "t.csv", "--force").code == 0
     ontology = onsi.load(owl)
     assert weights(ontology) == {"Cost": {"price": 1.5}, "Parking": {"car park": 1}}
     assert ontology.feature("Parking").parent == "Cost" and len(ontology.opinions) == 5
@@ -221,7 +228,7 @@ def test_a_sheet_as_people_type_it(cli, owl, tmp_path, weights):
         ("feature,term,weight\nCost,price,1\nCost,bill,high\n", "row 2"),
         ("feature,term,weight\nCost,price,1\n,bill,1\n", "no feature or polarity"),
         ("feature,term,weight\nCost,price,1400\n", "decimal point"),
-        ("feature,term,weight,parent\nCost,price,1,Nowhere\n", "another parent"),
+        ("feature,term,weight\nCost,ripoff,1\n", "lacks 12 of the 12 terms"),
     ],
 )
 def test_a_bad_sheet_changes_nothing(refused, owl, tmp_path, content, cause):
@@ -229,6 +236,34 @@ def test_a_bad_sheet_changes_nothing(refused, owl, tmp_path, content, cause):
     (tmp_path / "t.csv").write_text(content)
     assert cause in refused("edit", owl, "import", tmp_path / "t.csv")
     assert owl.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda rows: rows[rows["feature"] == "Cost"], "lacks 7 of the 12 terms"),
+        (lambda rows: rows[rows["term"] != "meal"].drop(columns="version"), "lacks 1 of the 12 terms"),
+        (lambda rows: rows[~(rows["polarity"] < 0)], "lacks 3 of the 5 opinion terms"),
+        (lambda rows: rows.replace({"term": {"meal": "lunch, dinner"}}), "a row of its own"),
+        (lambda rows: rows.assign(parent="Nowhere"), "another parent"),
+    ],
+)
+def test_a_spoiled_export_changes_nothing(cli, refused, owl, tmp_path, spoil, cause):
+    before, sheet = owl.read_bytes(), tmp_path / "t.csv"
+    cli("edit", owl, "export", sheet)
+    spoil(pd.read_csv(sheet)).to_csv(sheet, index=False)
+    assert cause in refused("edit", owl, "import", sheet)
+    assert owl.read_bytes() == before
+
+
+def test_a_polarity_on_a_terms_row_makes_it_an_opinion_too(cli, owl, tmp_path):
+    cli("edit", owl, "export", tmp_path / "t.csv")
+    rows = pd.read_csv(tmp_path / "t.csv")
+    rows.loc[rows["term"] == "bill", "polarity"] = -1
+    rows.to_csv(tmp_path / "t.csv", index=False)
+    cli("edit", owl, "import", tmp_path / "t.csv")
+    mention = onsi.tag(owl, ["The bill"]).iloc[0]
+    assert mention["feature"] == "Cost" and mention["sentiment"] < 0
 
 
 def test_a_sheet_can_be_imported_again_but_not_over_later_work(cli, refused, owl, tmp_path):
