@@ -1,6 +1,7 @@
 """`onsi show`, `query`, `check` and `diff`."""
 
 import logging
+import re
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -67,13 +68,16 @@ def query(
     Shipped queries: features, terms-of-feature, features-of-term, ambiguous-terms, best-feature, opinions; and with
     --index: reviews-about, worst-quotes, sentiment-by-provider, features-together.
     """
-    from onsi.ontology.sparql import answer
+    from onsi.ontology.sparql import answer, shipped_queries
 
     if any("=" not in pair for pair in param or ()):
         raise OnsiError("A parameter needs a name and a value; write it as --param feature=Cost.")
-    parameters = {name.lstrip("?$"): value for name, _, value in (pair.partition("=") for pair in param or ())}
+    typed = str if sparql in shipped_queries() else _typed
+    parameters = {name.lstrip("?$"): typed(value) for name, _, value in (pair.partition("=") for pair in param or ())}
     if len(parameters) < len(param or ()):
         raise OnsiError("A parameter has one value; give each name once.")
+    if str(output) == "-":
+        output, form = None, form or Form.csv
     result = answer(ontology, sparql, parameters, index, output, None if form == Form.table else form)
     if output:
         return
@@ -83,6 +87,13 @@ def query(
         print_table(result.rows, result.columns)
     else:
         _print_text(result.text(form or Form.turtle))
+
+
+def _typed(value: str) -> str | int | float:
+    """As a string, a number would compare with nothing, and the query would quietly find no row."""
+    if number := re.fullmatch(r"-?(?:0|[1-9][0-9]{0,17})(\.[0-9]+)?", value):
+        return float(value) if number[1] else int(value)
+    return value
 
 
 def _print_text(text: str) -> None:
@@ -124,6 +135,8 @@ def diff(
     from onsi.index.diff import diff as compare
 
     result = compare(before, after, files or None, output=output, **options)
+    if str(output) == "-":
+        return
     if result.changes.empty:
         print("No changes.")
     elif files or not output:

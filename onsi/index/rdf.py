@@ -53,6 +53,8 @@ def write_index(
 ) -> Indexed:
     """`output` is a .ttl or .nt file, or else a folder for a store. An index there is replaced, or added to."""
     model, path = normalised(as_ontology(ontology)), Path(output)
+    if str(output) == "-":
+        raise OnsiError("An index cannot go to standard output; name a .ttl or .nt file, or a folder.")
     if re.fullmatch(_OTHER_FILES, path.suffix.lower()):
         raise OnsiError(f"An index cannot be a {path.suffix} file; end its name in .ttl or .nt, or name a folder.")
     job = _Job(model, open_reviews(source, **options), path)

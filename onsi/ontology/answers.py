@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _TEXT_FORMATS = {".json": "json", ".srj": "json", ".ttl": "turtle", ".nt": "ntriples"}
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 _NUMBERS = {XSD + "integer": int, XSD + "decimal": float, XSD + "double": float, XSD + "float": float}
 
 
@@ -64,7 +65,14 @@ class Answer:
         return (serialize(triples, format=syntax, prefixes=self.prefixes) or b"").decode()
 
     def write(self, path: PathLike, form: str | None = None) -> None:
-        if form := form or _TEXT_FORMATS.get(Path(path).suffix.lower()):
+        """The suffix picks the format. `form` serves where it is none that OnSI knows."""
+        suffix = Path(path).suffix.lower()
+        named = _TEXT_FORMATS.get(suffix) or (suffix[1:] if suffix in _TABLE_SUFFIXES else None)
+        if form and named not in (None, form):
+            raise OnsiError(
+                f"--format {form} does not fit a {suffix} file; leave it out, as the suffix picks the format."
+            )
+        if form := form or _TEXT_FORMATS.get(suffix):
             with atomic_write(path) as scratch:
                 scratch.write_bytes(self.text(form).encode())
         else:

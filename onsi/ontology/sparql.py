@@ -1,9 +1,11 @@
 """SPARQL over an ontology, or over an ontology and an index together."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +27,8 @@ from onsi.reviews.wording import listed, quoted
 if TYPE_CHECKING:
     import pandas as pd
 
-Parameter = str | int | float | bool
+log = logging.getLogger(__name__)
+Parameter = str | int | float | bool | list[str]
 MAX_CHARACTERS = 100_000
 _NAMES_OF = {"feature": "?class onsi:topTerm []", "provider": "?class a onsi:Provider"}
 
@@ -66,7 +69,7 @@ def answer(
         check_output(output, [path for path in paths if path and os.path.exists(path)])  # noqa: PTH110
     with _dataset(ontology, index) as (store, base_iri):
         if name:
-            parameters = {key: _spelled(store, key, str(value)) for key, value in parameters.items()}
+            parameters = {key: _spelled(store, key, str(_joined(value))) for key, value in parameters.items()}
         result = _run(store, text, parameters, v.prefixes(base_iri))
     if output:
         result.write(output, form)
@@ -131,12 +134,29 @@ def _dataset(ontology: Ontology | PathLike, index: PathLike | None) -> Iterator[
             yield store, model.base_iri
 
 
+def _joined(value: Parameter) -> str | int | float | bool:
+    return ", ".join(value) if isinstance(value, list | tuple) else value
+
+
+def _names(store: Store, pattern: str) -> list[str]:
+    text = f'SELECT DISTINCT ?name {{ {pattern} ; rdfs:label ?name FILTER (LANG(?name) = "") }}'
+    return sorted(row[0] for row in _run(store, text, {}, v.PREFIXES).rows)
+
+
+def _report_unknown(store: Store, terms: list[str]) -> None:
+    known = {name.lower() for name in _names(store, "?class onsi:weight []")}
+    for term in filter(None, (term.strip().lower() for term in terms)):
+        if term not in known:
+            hint = "".join(f"; try {quoted(close)}" for close in get_close_matches(term, known, 1, 0.75))
+            log.warning("The ontology has no term %s%s.", quoted(term), hint)
+
+
 def _spelled(store: Store, parameter: str, value: str) -> str:
     """A feature's or provider's name as the data spells it, so that a slip gets a message and not an empty table."""
     if parameter not in _NAMES_OF:
+        _report_unknown(store, re.split("[,;|]", value) if parameter == "terms" else [value])
         return value.strip()
-    names_query = f'SELECT ?name {{ {_NAMES_OF[parameter]} ; rdfs:label ?name FILTER (LANG(?name) = "") }}'
-    names = sorted(row[0] for row in _run(store, names_query, {}, v.PREFIXES).rows)
+    names = _names(store, _NAMES_OF[parameter])
     if found := [name for name in names if term_key(name) == term_key(value)]:
         return value if value in found else found[0]
     choice = f"choose from {listed([quoted(name) for name in names], 20)}" if names else "there are none at all"
@@ -145,7 +165,7 @@ def _spelled(store: Store, parameter: str, value: str) -> str:
 
 def _run(store: Store, text: str, parameters: Mapping[str, Parameter], prefixes: dict[str, str]) -> Answer:
     try:
-        bound: dict[Variable, Any] = {Variable(name): Literal(value) for name, value in parameters.items()}
+        bound: dict[Variable, Any] = {Variable(name): Literal(_joined(value)) for name, value in parameters.items()}
         result = store.query(text, prefixes=prefixes, substitutions=bound, use_default_graph_as_union=True)
         return Answer.of(result, prefixes)
     except SyntaxError as error:

@@ -3,6 +3,7 @@
 from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from onsi.errors import OnsiError
 from onsi.files import PathLike
 from onsi.ontology.model import Feature, Ontology
 from onsi.ontology.storage import as_ontology
@@ -42,6 +43,8 @@ def show(
 
 
 def table_of(ontology: Ontology, feature: str | None = None, opinions: bool = False) -> Table:
+    if feature is not None and opinions:
+        raise OnsiError("Opinion terms belong to no feature; leave out either the feature or --opinions.")
     if feature is not None:
         return _terms(ontology, ontology.feature(feature))
     if opinions:

@@ -165,6 +165,7 @@ def test_show_lists_features_terms_and_opinions(cli, refused, owl, tmp_path):
     assert list(effects[["price", "rent", "ward"]]) == ["enough alone", "needs company", "objects"]
     assert "objects" in cli("show", owl, "Cost").out and "lovely" in cli("show", owl, "--opinions").out
     assert "'Wards'" in refused("show", owl, "Rooms")
+    assert "no feature" in refused("show", owl, "Cost", "--opinions")
     cli("show", owl, "--plot", tmp_path / "x.svg", "-o", tmp_path / "x.csv")
     assert "Wards" in (tmp_path / "x.svg").read_text() and "Wards" in (tmp_path / "x.csv").read_text()
 
@@ -173,3 +174,29 @@ def test_a_notebook_gets_a_table_and_rdflib_a_graph():
     ontology = Ontology([Feature("<b>A&E</b>", [Term("wait", 1.5)])])
     assert "&lt;b&gt;A&amp;E" in ontology._repr_html_() and "<b>" not in ontology._repr_html_()
     assert [float(row[0]) for row in ontology.to_rdflib().query("SELECT ?w { ?term onsi:weight ?w }")] == [1.5]
+
+
+def test_a_number_on_the_command_line_is_a_number(cli, owl):
+    select = "SELECT ?label ?least { ?t rdfs:label ?label ; onsi:weight ?w FILTER (?w > ?least) }"
+    assert cli("query", owl, select, "-p", "least=1.9", "--format", "csv").out.split() == ["label,least", "food,1.9"]
+    for value in "007", "12", "1e5":
+        assert cli("query", owl, "SELECT ?x (STR(?x) AS ?s) {}", "-p", f"x={value}").out.split()[-1] == value
+    cli("edit", owl, "add-term", "Cost", "1.50")
+    assert "Cost" in cli("query", owl, "features-of-term", "-p", "term=1.50").out
+
+
+def test_a_term_that_the_ontology_lacks_is_reported(cli, owl):
+    assert 'no term "nurses"; try "nurse"' in cli("query", owl, "features-of-term", "-p", "term=Nurses").err
+    result = cli("query", owl, "best-feature", "-p", "terms=Price, zebra,")
+    assert result.err == 'The ontology has no term "zebra".\n' and "Cost" in result.out
+    assert list(onsi.query(owl, "best-feature", terms=["price", "bill"])["score"]) == [2.5]
+
+
+def test_an_output_holds_what_its_name_says(cli, refused, owl, reviews, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "does not fit" in refused("query", owl, "features", "--format", "csv", "-o", "x.xlsx")
+    assert json.loads(cli("query", owl, "features", "--format", "json", "-o", "-").out)["head"]
+    assert cli("query", owl, "features", "-o", "-").out.startswith("feature,parent")
+    assert cli("diff", owl, owl, reviews, "-o", "-").out.split() == ["row,gained,lost,turned,text"]
+    assert "standard output" in refused("index", owl, reviews, "-o", "-")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["reviews.csv", "x.owl"]
