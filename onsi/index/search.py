@@ -29,6 +29,8 @@ log = logging.getLogger(__name__)
 # What the typed words count for, wherever in the review they stand. The rest goes to its best mentions.
 _KEYWORD_SHARE = 0.25
 _NEUTRAL = 0.1
+# A word such as "problem" or "awful" already counts as sentiment, and says less about the subject than the others.
+_OPINION_WORD, _CLEAR_POLARITY = 0.3, 0.5
 
 
 def search(
@@ -66,6 +68,8 @@ class _Wish:
         self.lemmas = sorted({lemma(word) for word in [word for word in typed if word not in STOP_WORDS] or typed})
         if not self.lemmas:
             raise OnsiError('There is no word to search for; give a few, such as "rude receptionist".')
+        opinions = {lemma(each.label.lower()) for each in ontology.opinions if abs(each.polarity) >= _CLEAR_POLARITY}
+        self.worth = [_OPINION_WORD if word in opinions else 1.0 for word in self.lemmas]
         self.scale = ontology.threshold or 1.0
         # A word that would need company in a review still says what a search is about.
         found = Matcher(replace(ontology, threshold=0.0)).match(tokens).table(quotes=False).to_pylist()
@@ -113,4 +117,4 @@ class _Wish:
         which = tokens.lookup(lambda word: places.get(lemma(word), -1), np.int32)
         present = np.zeros((tokens.text_count, len(places)), bool)
         present[tokens.text_of[which >= 0], which[which >= 0]] = True
-        return np.asarray(present.mean(axis=1))
+        return np.asarray(np.average(present, axis=1, weights=self.worth))

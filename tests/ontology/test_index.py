@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -105,6 +106,20 @@ def test_a_missing_or_cut_index_is_refused(refused, owl, reviews, tmp_path):
     assert len(rdflib.Graph().parse(index)) > 100
     index.write_text("".join(index.read_text().splitlines(True)[:50]))
     assert "cut short" in refused("query", owl, "features-together", "--index", index)
+
+
+def test_an_index_of_format_1_is_still_queried_and_added_to(reviews, tmp_path):
+    owl = Path(__file__).with_name("format-1.owl")
+    index = shutil.copy(owl.with_name("format-1-index.ttl"), tmp_path)
+    worst = onsi.query(owl, "worst-quotes", index=index, provider="South", feature="Staff")
+    assert worst[["row", "quote"]].to_numpy().tolist() == [[5, "The doctor was awful"]]
+    added = onsi.write_index(owl, reviews, index, append=True)
+    assert (added.known, added.reviews) == (5, 4)
+
+
+def test_search_puts_the_subject_before_the_opinion_word(owl):
+    found = onsi.search(owl, ["The doctor was awful.", "The nurse was rude."], "awful nurse")
+    assert list(found["row"]) == [2, 1]
 
 
 def test_search_finds_related_terms_with_the_same_feeling(cli, owl):
