@@ -11,24 +11,23 @@ from onsi.cfslda.topics import seeded_topics
 from onsi.text.encoder import unit
 from onsi.text.tokens import Flags, Floats
 
-FREE_TOPICS = 12
-PRIOR_STRENGTH = 3.0
-# How much a feature's first direction counts beside its terms, and beside its clauses.
-ANCHOR_TERMS, ANCHOR_CLAUSES = 0.7, 0.8
+FREE_TOPICS, PRIOR_STRENGTH = 12, 3.0
+# A feature whose nearest clauses are no nearer than ABSENT is not talked about.
+ABSENT, PRESENT = 0.28, 0.36
+# As a feature moves, how much its first direction counts beside its terms and its clauses, and its last beside both.
+ANCHOR_TERMS, ANCHOR_CLAUSES, INERTIA = 0.7, 0.8, 0.5
 CONCENTRATION, ROUNDS = 20.0, 2
+# The share of the best other feature's score that counts against a term: in placing features, and in weighing terms.
+FIRST_RIVALRY, RIVALRY = 0.5, 0.35
 RELATIVE_BONUS, ADJECTIVE_BONUS = 0.06, 0.02
+# The best terms of a typical feature score this. Those of a vaguer one are raised towards it, from FAINT at the least.
+TYPICAL, FAINT, LEVELLING = 0.4, 0.15, 0.7
 # A term of this strength gets weight 1; SOFTNESS is how gradually weights rise around it.
-ENOUGH, SOFTNESS = 0.205, 0.045
-MAX_WEIGHT = 2.0
+ENOUGH, SOFTNESS, MAX_WEIGHT = 0.22, 0.055, 2.0
 # A phrase's words count as well.
 PHRASE_SHARE = 0.6
-CLAUSE_SHARE = 0.3
-# The best terms of a typical feature score this. Those of a vaguer one are raised towards it, from FAINT at the least.
-TYPICAL, FAINT, LEVELLING = 0.4, 0.12, 0.75
-# A feature whose nearest clauses are no nearer than ABSENT is not talked about.
-ABSENT, PRESENT = 0.26, 0.34
-RIVALRY = 0.35
-INERTIA = 0.5
+# A clause's label takes this much from its meaning, beside its terms.
+MEANING_SHARE, LABEL_SOFTNESS = 0.4, 0.025
 FIRMNESS = 10.0
 
 
@@ -45,27 +44,13 @@ class Correlated:
 def correlate(space: Space, first: Floats, related: Flags, seed: int) -> Correlated:
     """`first` holds each feature's rough direction, and `related` the terms known to be near it."""
     bonus, presence = RELATIVE_BONUS * related, _presence(space, first)
-    nearness = compete(space.vectors @ first.T + bonus, 0.5)
+    nearness = compete(space.vectors @ first.T + bonus, FIRST_RIVALRY)
     nearness /= _level(space, nearness, presence)
     prior = PRIOR_STRENGTH * nearness * (nearness > 0.5) * space.counts.sum(axis=0)[:, None]
     topics = seeded_topics(space.counts, prior, FREE_TOPICS, seed)
-    # Phrases would let one word pull many times: "service", "customer service", "room service".
-    pull = np.maximum(nearness - 0.3, 0) ** 2 * (np.sqrt(space.frequency) * ~space.is_phrase)[:, None]
-    centres = unit(unit(pull.T @ space.vectors) + ANCHOR_TERMS * first)
-    background = unit(topics.counts[:, len(first) :].T @ space.vectors)
-    centres = unit(_settle(space, first, centres, background) + INERTIA * centres)
-    centres = unit(presence[:, None] * centres + (1 - presence[:, None]) * first)
-
-    strengths = compete(space.vectors @ centres.T + bonus, RIVALRY) + ADJECTIVE_BONUS * space.describes[:, None]
-    scale = (_level(space, strengths, presence) / TYPICAL) ** LEVELLING
-    guess = MAX_WEIGHT * expit((strengths / scale - ENOUGH) / SOFTNESS)
-    guess[space.is_phrase] *= PHRASE_SHARE
-    guess[space.general] = 0
-    by_terms = 2 * SOFTNESS * np.log(space.present @ guess + 1e-3)
-    by_meaning = compete(space.clauses @ centres.T, RIVALRY) / scale - ENOUGH
-    margins = (by_terms + CLAUSE_SHARE * by_meaning) / (1 + CLAUSE_SHARE) / 0.025
-    weights = fit_weights(space.present, expit(margins), guess, FIRMNESS)
-    correlations = unit(space.vectors) @ centres.T
+    moved = _move(space, first, nearness, background=unit(topics.counts[:, len(first) :].T @ space.vectors))
+    centres = unit(presence[:, None] * moved + (1 - presence[:, None]) * first)
+    weights, correlations = _weigh(space, centres, bonus, presence), unit(space.vectors) @ centres.T
     return Correlated(topics.scores[:, : len(first)], correlations, weights, np.zeros(len(first), bool))
 
 
@@ -87,12 +72,27 @@ def _level(space: Space, scores: Floats, presence: Floats) -> Floats:
     return np.asarray(presence * np.maximum(fourth, FAINT) + (1 - presence) * TYPICAL)
 
 
-def _settle(space: Space, first: Floats, centres: Floats, background: Floats) -> Floats:
-    """Let each feature move to the clauses it wins from the others and from the free topics."""
-    count = len(first)
-    means, log_shares = np.vstack([centres, background]).astype(np.float32), np.float32(0)
+def _move(space: Space, first: Floats, nearness: Floats, background: Floats) -> Floats:
+    """Move each feature to its nearest words, then to the clauses it wins from the others and the free topics."""
+    # Phrases would let one word pull many times: "service", "customer service", "room service".
+    pull = np.maximum(nearness - 0.3, 0) ** 2 * (np.sqrt(space.frequency) * ~space.is_phrase)[:, None]
+    by_words, count = unit(unit(pull.T @ space.vectors) + ANCHOR_TERMS * first), len(first)
+    means, log_shares = np.vstack([by_words, background]).astype(np.float32), np.float32(0)
     for _ in range(ROUNDS):
         membership = softmax(CONCENTRATION * (space.clauses @ means.T) + log_shares, axis=1)
         means, log_shares = unit(membership.T @ space.clauses), np.log(membership.mean(axis=0) + 1e-6)
         means[:count] = unit(means[:count] + ANCHOR_CLAUSES * first)
-    return np.asarray(means[:count])
+    return unit(means[:count] + INERTIA * by_words)
+
+
+def _weigh(space: Space, centres: Floats, bonus: Floats, presence: Floats) -> Floats:
+    """Guess weights from each term's strength, label the clauses by that guess and their meaning, and fit."""
+    strengths = compete(space.vectors @ centres.T + bonus, RIVALRY) + ADJECTIVE_BONUS * space.describes[:, None]
+    scale = (_level(space, strengths, presence) / TYPICAL) ** LEVELLING
+    guess = MAX_WEIGHT * expit((strengths / scale - ENOUGH) / SOFTNESS)
+    guess[space.is_phrase] *= PHRASE_SHARE
+    guess[space.general | space.reviewed_things] = 0
+    by_terms = 2 * SOFTNESS * np.log(space.present @ guess + 1e-3)
+    by_meaning = compete(space.clauses @ centres.T, RIVALRY) / scale - ENOUGH
+    labels = expit((by_terms + MEANING_SHARE * by_meaning) / (1 + MEANING_SHARE) / LABEL_SOFTNESS)
+    return fit_weights(space.present, labels, guess, FIRMNESS)

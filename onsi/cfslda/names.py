@@ -27,8 +27,8 @@ _THINGS = """wifi software usb app scan dvd email portal adapter sauce therapy w
 
 def name_signs(
     clauses: Clauses, forms: Sequence[str], token_forms: Ints, providers: Collection[str]
-) -> tuple[Flags, Flags]:
-    """Which forms are names for certain, and which only may be."""
+) -> tuple[Flags, Floats]:
+    """Which forms are names for certain, and for each that only may be, a suspicion above 0."""
     tags = [part_of_speech(form) for form in forms]
     listed = np.array([tag.startswith("NNP") for tag in tags], bool)
     unlisted = np.array([not tag or not is_english(form) for form, tag in zip(forms, tags, strict=True)], bool)
@@ -36,12 +36,12 @@ def name_signs(
     capital, capitalised = _capitals(clauses, token_forms, len(forms))
     titled, introduced = _company(clauses, token_forms, len(forms), capital, ~ordinary[token_forms])
     of_provider, in_full_name = _provider_use(clauses, forms, token_forms, providers)
-    unusual = listed | unlisted | (capitalised > 0.4)
+    unusual = listed | unlisted | (capitalised > 0.3)
     names = np.array([wordnet.is_proper_name(form) for form in forms], bool) & unusual
-    names |= (titled > 0.25) & unusual | (titled > 0.6)
-    names |= (introduced > 0.35) & unusual | (introduced > 0.15) & ~ordinary & (capitalised > 0.3)
+    names |= (titled > 0.25) & unusual | (introduced > 0.65)
+    names |= (introduced > 0.3) & unusual | (introduced > 0.15) & ~ordinary & (capitalised > 0.3)
     names |= of_provider & (~ordinary | (capitalised > 0.7) | (in_full_name > 0.4))
-    return names, ~names & (~ordinary | (capitalised > 0.7))
+    return names, (~names & (~ordinary | (capitalised > 0.7))) * (0.02 + 0.1 * capitalised + 0.3 * introduced)
 
 
 def _capitals(clauses: Clauses, token_forms: Ints, size: int) -> tuple[Flags, Floats]:
@@ -89,7 +89,7 @@ def _share(token_forms: Ints, flags: Flags, size: int) -> Floats:
     return np.asarray(np.bincount(token_forms, flags, size) / (np.bincount(token_forms, None, size) + 1))
 
 
-def sound_like_names(vectors: Floats, encoder: Encoder) -> Flags:
+def sound_like_names(vectors: Floats, encoder: Encoder, suspicion: Floats | float = 0.02) -> Flags:
     """Whether each word is nearer in meaning to names than to the jargon and brands that dictionaries also lack."""
     names, things = (encoder.encode(words.split()) for words in (_NAMES, _THINGS))
-    return np.asarray(vectors @ (unit(names.mean(axis=0)) - unit(things.mean(axis=0))) > -0.02)
+    return np.asarray(vectors @ (unit(names.mean(axis=0)) - unit(things.mean(axis=0))) + suspicion > 0)

@@ -44,7 +44,7 @@ def _merit(space: Space, group: Group) -> Floats:
     judgement = np.array([max(abs(vader_valences().get(word, 0)) for word in term.split()) for term in space.terms])
     # Where a leading word says too little, a phrase can complete it.
     vague = VAGUE & {space.terms[term] for term in group.terms[:5]}
-    completes = np.array([term.rpartition(" ")[2] in vague for term in space.terms]) & (about > 0.4)
+    completes = np.array([term.rpartition(" ")[2] in vague for term in space.terms]) & space.is_phrase & (about > 0.4)
     fitness = 0.35 * completes - 0.1 * judgement - 0.2 * np.array([term in VAGUE for term in space.terms])
     return np.asarray(0.4 * central + 0.6 * about + 0.06 * np.log(space.counts.sum(axis=0) + 0.5) + fitness)
 

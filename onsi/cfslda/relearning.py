@@ -18,7 +18,7 @@ from onsi.text.tokens import Flags, Floats
 # How much a feature's terms say of where it lies, beside its name.
 TERMS_SHARE = 1.0
 # A subject is new if no feature is this near, and known terms make up less than this share of it.
-NEAR, KNOWN_SHARE = 0.45, 0.3
+NEAR, KNOWN_SHARE = 0.35, 0.2
 MAX_PROPOSALS = 8
 
 

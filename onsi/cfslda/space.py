@@ -9,7 +9,6 @@ import numpy as np
 from scipy import linalg, sparse
 
 from onsi.cfslda.corpus import Corpus
-from onsi.cfslda.names import sound_like_names
 from onsi.cfslda.probes import GENERAL_WORDS, INCIDENTAL
 from onsi.errors import OnsiError
 from onsi.text.encoder import Encoder, unit
@@ -142,8 +141,7 @@ def embed(corpus: Corpus, encoder: Encoder, seed: int, labelled: int = 0) -> Spa
     """Encode the vocabulary and a sample of clauses, in which those of the first `labelled` reviews come first."""
     vocabulary = corpus.vocabulary
     words = encoder.encode(vocabulary.terms)
-    names = {vocabulary.terms[at] for at in np.flatnonzero(vocabulary.maybe_names & sound_like_names(words, encoder))}
-    kept = np.flatnonzero([term not in names and names.isdisjoint(term.split()) for term in vocabulary.terms])
+    kept = np.flatnonzero(~vocabulary.names(words, encoder))
     if not len(kept):
         raise OnsiError("No word recurs in these reviews, so there is nothing to learn; give more of them.")
     counts = corpus.counts[:, kept]

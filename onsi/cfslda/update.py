@@ -59,6 +59,8 @@ def update(
     before = as_ontology(ontology)
     model, labelled = copy.deepcopy(before), Examples(examples, check_seed(seed))
     accept = [accept] if isinstance(accept, str) else accept
+    if before.settings.get("method") == "bag-of-requirements":
+        raise OnsiError("Requirements cannot be updated; run `onsi filter --save` on the old and new reviews together.")
     if before.best_only and (labelled.texts or accept):
         raise OnsiError("A classic ontology takes no --examples or --accept; build with the default method for those.")
     preprocessing = Preprocessing.recorded_in(model.settings)
@@ -87,7 +89,7 @@ def _learn(
 ) -> tuple[list[Feature], list[Opinion], list[tuple[str, int, str]]]:
     space = embed(given.corpus, load_encoder(encoder), seed, len(examples.texts))
     proposed, wanted = propose(space, model), set(map(term_key, accept))
-    if missing := sorted(wanted - set(map(term_key, proposed))):
+    if missing := [name for name in accept if term_key(name) not in map(term_key, proposed)]:
         offer = f"choose from {', '.join(proposed)}" if proposed else "add it with `onsi edit`"
         raise OnsiError(f"{missing[0]!r} is not among the features proposed for these reviews; {offer}.")
     accepted = {name: proposed.pop(name) for name in list(proposed) if term_key(name) in wanted}

@@ -8,15 +8,16 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 
-from onsi.cfslda.names import name_signs
+from onsi.cfslda.names import name_signs, sound_like_names
 from onsi.cfslda.settings import Preprocessing
 from onsi.text import grammar
 from onsi.text.clauses import Clauses
+from onsi.text.encoder import Encoder
 from onsi.text.lemmas import is_english, lemma, term_form
 from onsi.text.lexicon import is_noun
 from onsi.text.phrasebook import keys_of
 from onsi.text.stopwords import STOP_WORDS
-from onsi.text.tokens import Flags, Ints
+from onsi.text.tokens import Flags, Floats, Ints
 
 CURRENCIES = frozenset("$£€¥₹")
 CONNECTORS = frozenset(["of", "for", "to"])
@@ -29,12 +30,22 @@ MAX_WORD_LENGTH = 30
 
 @dataclass
 class Vocabulary:
-    """`reviews` counts the reviews that use each term. `maybe_names` are written like names, but may be things."""
+    """`reviews` counts the reviews that use each term. `suspicion` is above 0 for terms written like names."""
 
     terms: list[str]
     reviews: Ints
     nouns: Flags
-    maybe_names: Flags
+    suspicion: Floats
+
+    @property
+    def maybe_names(self) -> Flags:
+        return self.suspicion > 0
+
+    def names(self, vectors: Floats, encoder: Encoder) -> Flags:
+        """The suspect terms that the encoder takes for names, and the phrases that hold them."""
+        found = self.maybe_names & sound_like_names(vectors, encoder, self.suspicion)
+        words = {self.terms[at] for at in np.flatnonzero(found)}
+        return found | np.array([not words.isdisjoint(map(term_form, term.split())) for term in self.terms], bool)
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
@@ -58,7 +69,7 @@ def choose_vocabulary(
     forms, form_of_word = np.unique(np.array([term_form(word) for word in tokens.words], object), return_inverse=True)
     token_forms = form_of_word[tokens.ids]
     reviews, spread = (_users(owner, token_forms, len(forms)) for owner in (tokens.text_of, documents))
-    names, maybe_names = name_signs(clauses, forms.tolist(), token_forms, providers)
+    names, suspicion = name_signs(clauses, forms.tolist(), token_forms, providers)
     named = np.array([form in named_words for form in forms], bool)
     fits = np.array([_fits(form, count, options) for form, count in zip(forms, reviews, strict=True)], bool)
     usable = (fits & ~names | named) & (reviews >= min_reviews(tokens.text_count))
@@ -67,12 +78,12 @@ def choose_vocabulary(
     counted = dict(zip(forms[kept].tolist(), reviews[kept].tolist(), strict=True))
     counted |= _phrases(clauses, usable[token_forms])
     terms = sorted(counted, key=lambda term: (term not in named_words, -counted[term], term))[: options.max_vocabulary]
-    doubtful = set(forms[maybe_names & ~named])
+    doubts = dict(zip(forms.tolist(), (suspicion * ~named).tolist(), strict=True))
     return Vocabulary(
         terms,
         np.array([counted[term] for term in terms], np.int64),
         np.array([_is_noun_phrase(term.split()) for term in terms], bool),
-        np.array([not doubtful.isdisjoint(map(term_form, term.split())) for term in terms], bool),
+        np.array([max(doubts.get(term_form(word), 0.0) for word in term.split()) for term in terms], float),
     )
 
 

@@ -82,3 +82,11 @@ def test_a_sample_can_be_corrected_and_learned_from(cli, path, ds1, ds1_path, tm
 def test_plain_reviews_do_not_undo_what_examples_taught(ds1):
     taught = onsi.build(ds1.review[:200], examples=ds1[:200].rename(columns={"review": "text"}))
     assert "term reweighted" not in set(onsi.update(taught, ds1.review[200:]).changes.change)
+
+
+def test_an_added_feature_that_the_reviews_lack_does_not_swell(path, ds1):
+    with onsi.edit(path) as editor:
+        editor.add_feature("Bluetooth")
+    for rows in (ds1.review[200:800], ds1.review[800:]):
+        onsi.update(path, rows)
+    assert (onsi.tag(path, ds1.review).feature == "Bluetooth").sum() < len(ds1) / 100
