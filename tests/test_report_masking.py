@@ -56,3 +56,10 @@ def test_ordinary_text_is_kept(text):
 )
 def test_a_detail_is_masked_among_any_text(before, after, detail):
     assert detail[-6:] not in masked(f"{before} {detail} {after}")
+
+
+@pytest.mark.parametrize(
+    "title", ["Dr (Mrs)", "Prof. (Dr.)", "Dr,", "Sr.", "Rev.", "Capt.", "Lt. Col.", "Dr Amy and", "Drs. Amy,"]
+)
+def test_titles_in_brackets_abbreviated_or_shared(title):
+    assert masked(f"{title} Baker was rude") == f"{title.replace('Amy', '[name]')} [name] was rude"

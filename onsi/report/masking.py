@@ -13,8 +13,12 @@ _DIGITS = re.compile(r"(?<!\d)[+(]{0,2}\d(?:[ .()/\u00a0\u2010-\u2015-]{0,3}\d){
 _NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\1\d{4}|(19|20)\d\d ?[-/–] ?(19|20)\d\d|\d+00 ?[-–] ?\d+000")
 # A name nearly always follows these, whereas "the nurse" or "my doctor" mostly stands alone.
 _TITLES = "dr|drs|mr|mrs|ms|mx|prof|smt|shri"
-_ROLES = "doctor|doc|nurse|sister|matron|midwife|miss|mister|madam|sir|dame|professor|officer|captain|chef|rev|sr"
-_TITLED = re.compile(rf"\b(?:((?i:{_TITLES}))(?:\b[ .:-]*|(?=[A-Z][a-z]))|(?i:{_ROLES})\b ?)")
+_ROLES = "doctor|doc|nurse|sister|matron|midwife|miss|mister|madam|sir|dame|professor|officer|captain|chef"
+_SHORT_ROLES = "rev|sr|fr|capt|col|lt|sgt|pc"
+_TITLED = re.compile(
+    rf"\b(?:((?i:{_TITLES}))(?:\b[ .:()-]*(?:, ?(?=[A-Z][a-z]))?|(?=[A-Z][a-z]))"
+    rf"|(?i:{_ROLES})\b ?|(?i:{_SHORT_ROLES})\b\.? ?)"
+)
 _WORD = re.compile(r"([^\W\d_]+(?:['’-][^\W\d_]+)*)([ .]*)")
 _NEXT_IN_LIST = re.compile(r"(?: ?[,&][ .]*| and )(?=([^\W\d_]+))")
 _BEFORE_TITLE = re.compile(r"\b(?:[^\W\d_]+ ){1,3}(?=(?:sir|madam|ma['’]?a?m)\b)", re.IGNORECASE)
@@ -46,7 +50,7 @@ def _names(text: str, title: re.Match[str]) -> Iterator[tuple[int, int]]:
     while end > start or (title[1] and start == title.end()):
         if end > start:
             yield start, end
-        if not (joint := _NEXT_IN_LIST.match(text, end)) or not may_be_name(joint[1].lower()):
+        if not (joint := _NEXT_IN_LIST.match(text, end)) or not (joint[1].istitle() or may_be_name(joint[1].lower())):
             return
         start, end = joint.end(), _name_end(text, joint.end(), expected=False)
 
