@@ -1,5 +1,7 @@
 """Tables out."""
 
+import errno
+import io
 import json
 from datetime import date
 
@@ -89,3 +91,13 @@ def test_a_terminal_gets_text_and_no_codes(capsys, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     write_table(pa.table({"text": [hostile]}), None)
     assert capsys.readouterr().out.count("[red]a[/red] [2J :smile:") == 4
+
+
+def test_a_full_disk_behind_standard_output_gets_one_sentence(monkeypatch):
+    class Full(io.StringIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("sys.stdout", Full())
+    with pytest.raises(OnsiError, match="No space left"):
+        write_table(pd.DataFrame({"a": [1]}), None)

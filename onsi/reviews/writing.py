@@ -92,12 +92,17 @@ def _print_csv(tables: Iterator[pa.Table]) -> None:
     if sys.stdout.isatty():
         tables = (_replaced(table, r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ") for table in tables)
     sys.stdout.flush()
-    for chunk in _delimited(tables, ","):
-        if hasattr(sys.stdout, "buffer"):
-            sys.stdout.buffer.write(chunk)
-        else:
-            sys.stdout.write(bytes(chunk).decode())
-    sys.stdout.flush()
+    try:
+        for chunk in _delimited(tables, ","):
+            if hasattr(sys.stdout, "buffer"):
+                sys.stdout.buffer.write(chunk)
+            else:
+                sys.stdout.write(bytes(chunk).decode())
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise  # As after `| head`, which the command line ends on quietly.
+    except OSError as error:
+        raise OnsiError(f"Cannot write the results ({error.strerror or error}); fix that or use -o.") from error
 
 
 def _delimited(tables: Iterator[pa.Table], separator: str) -> Iterator[bytes]:
