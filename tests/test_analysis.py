@@ -243,6 +243,7 @@ def test_bad_options_get_one_sentence_and_write_nothing(cli, files, tmp_path, mo
         ("rank", said(("A", "The nurse came.", 10), ("B", "The meal came.", 10)), {}, "no mention has a sentiment"),
         ("trends", THREE[["text"]], {}, "--date"),
         ("trends", THREE[["text", "date"]], {"by_provider": True}, "--provider"),
+        ("drivers", ["", "n/a"], {}, "Every row is empty"),
         ("drivers", ["We will see about it."], {}, "No review mentions a feature"),
     ],
 )

@@ -48,6 +48,8 @@ class Opinions:
 def opinions_of(ontology: Ontology, tagged: Tagged) -> Opinions:
     """Empty rows, non-answers and other languages are left out, and so are the features that nobody mentions."""
     reviews, mentions = tagged.reviews, tagged.mentions
+    if not (reviews["status"] == "ok").any():
+        raise OnsiError("Every row is empty, a non-answer or not English; check the file, and --text.")
     if mentions.empty:
         raise OnsiError("No review mentions a feature of this ontology; check that it was built from such reviews.")
     if "provider" in reviews:
