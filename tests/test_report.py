@@ -97,6 +97,19 @@ def test_the_first_screen_has_the_findings_with_counts_and_quotes(page):
     assert box["y"] + box["height"] <= page.viewport_size["height"]
 
 
+def test_a_feature_to_fix_is_the_last_strength(tmp_path):
+    texts = ["nurse good"] * 200 + ["nurse bad"] * 10 + ["garage good"] * 8 + ["garage bad"] * 4
+    page = onsi.write_report(MODEL, texts, output=tmp_path / "r.html").read_text(encoding="utf-8")
+    assert re.findall(r"<h3><span>(\d)</span>(\w+)", page) == [("1", "Staff"), ("1", "Parking"), ("2", "Staff")]
+
+
+def test_the_branches_of_a_chain_with_a_long_name_stay_apart(tmp_path):
+    chain = "The Royal and Ancient Multispeciality Teaching Hospital and Research Centre, "
+    page = onsi.write_report(MODEL, REVIEWS.assign(provider=chain + REVIEWS.provider), output=tmp_path / "r.html")
+    for branch in ("North", "South"):
+        assert f'"row">The Royal and Ancient … Centre, {branch}</th>' in page.read_text(encoding="utf-8")
+
+
 def test_the_figures_are_those_of_the_analyses(page):
     ranking = onsi.rank(MODEL, REVIEWS)
     assert page.locator("#ranking tbody th").all_inner_texts() == ranking.table.provider.tolist()
@@ -139,7 +152,7 @@ def test_every_number_has_quotes_and_users_text_stays_text(page):
     assert page.title() == ATTACK
     assert ATTACK in page.locator("#ranking th").all_inner_texts()
     assert ATTACK in page.locator(".features b").all_inner_texts()
-    assert ATTACK[:25] in page.locator("#spring svg").text_content()
+    assert ATTACK[:13] in page.locator("#spring svg").text_content()
 
 
 def test_the_keyboard_opens_quotes_and_picks_in_the_spring_view(page):
@@ -258,7 +271,18 @@ def test_any_small_corpus_gives_a_page_without_gaps(tmp_path_factory, groups):
 def test_the_spring_view_alone(tmp_path):
     onsi.plot(MODEL, tmp_path / "view.svg")
     words = {text.text for text in ElementTree.parse(tmp_path / "view.svg").iterfind(".//{*}text")}
-    assert words == {"Cost", "Staff", "Parking", ATTACK[:27] + "…", "price", "room", "nurse", "porter", "bed", "garage"}
+    assert words == {
+        "Cost",
+        "Staff",
+        "Parking",
+        f"{ATTACK[:13]} … {ATTACK[-9:]}",
+        "price",
+        "room",
+        "nurse",
+        "porter",
+        "bed",
+        "garage",
+    }
     onsi.plot(Ontology([Feature("Alone")]), tmp_path / "view.PNG")
     assert (tmp_path / "view.PNG").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(OnsiError, match=r"\.svg or \.png"):

@@ -8,8 +8,11 @@ from onsi.reviews.wording import listed, printable
 
 
 def shortened(label: str, width: int = 60) -> str:
-    plain = printable(label)
-    return plain if len(plain) <= width else f"{plain[: width - 1]}…"
+    """A long name keeps its end, where the branches of one chain differ."""
+    plain, end = printable(label), width // 3
+    if len(plain) <= width:
+        return plain
+    return f"{plain[: width - end - 3].rsplit(' ', 1)[0]} … {plain[-end:].split(' ', 1)[-1]}"
 
 
 def names(labels: Iterable[str], most: int = 5) -> str:

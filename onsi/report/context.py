@@ -57,4 +57,5 @@ class Context:
 
 
 def records(table: pd.DataFrame) -> list[View]:
-    return [dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False)]
+    names = table.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in table.itertuples(index=False, name=None)]

@@ -13,14 +13,14 @@ _FINDINGS, _TERMS, MOST_FEATURES_LISTED = 3, 7, 100
 
 
 def findings_view(context: Context, drivers: Drivers) -> View:
-    """The top of the fix-first list, and the features that are most reliably praised."""
+    """The top of the fix-first list, and the features that are most reliably praised, those to fix coming last."""
     table = drivers.table
-    faults = table[table["complaints"] >= SMALLEST_CELL]
+    faults = table[table["complaints"] >= SMALLEST_CELL][:_FINDINGS]
     praised = table[(table["praise"] >= SMALLEST_CELL) & (table["praise"] > table["complaints"])]
     surely_praised = share_interval(praised["praise"].to_numpy(), praised["n"].to_numpy())[0]
-    strengths = praised.iloc[np.argsort(-surely_praised, kind="stable")]
+    strengths = praised.iloc[np.lexsort([-surely_praised, praised.index.isin(faults.index)])]
     return {
-        "faults": [_finding(context, row, -1) for row in records(faults[:_FINDINGS])],
+        "faults": [_finding(context, row, -1) for row in records(faults)],
         "strengths": [_finding(context, row, 1) for row in records(strengths[:_FINDINGS])],
         "by_rating": not drivers.no_model,
     }

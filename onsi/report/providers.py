@@ -13,7 +13,8 @@ from onsi.report.context import MOST_FEATURES_DRAWN, SMALLEST_CELL, Context, Vie
 # These two bound the size of the page.
 _MOST_ROWS, _MOST_CELLS = 2000, 30_000
 _BEST_SHOWN, _WORST_SHOWN, _ALL_SHOWN = 10, 5, 25
-_SHADES = [-0.65, -0.45, -0.25, -0.08, 0.08, 0.25, 0.45, 0.65]
+# A plain "good" is about 0.5, and few scores pass 0.7.
+_SHADES = [-0.6, -0.4, -0.2, -0.05, 0.05, 0.2, 0.4, 0.6]
 
 
 def providers_view(context: Context, ranking: Ranking, rule: Rule) -> View:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from jinja2.utils import htmlsafe_json_dumps
 
 from onsi.analysis.opinions import Opinions
@@ -15,6 +16,7 @@ from onsi.analysis.verdicts import shortened
 from onsi.index.matcher import Matcher
 from onsi.ontology.model import Ontology
 from onsi.report.masking import masked
+from onsi.reviews.arrays import whole
 from onsi.reviews.wording import printable
 from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Floats, Ints, tokenize
@@ -46,7 +48,7 @@ class QuoteBook:
     """A cell is one review's opinion of one feature, numbered as in the flattened `opinions.sentiment`."""
 
     def __init__(self, ontology: Ontology, opinions: Opinions, mentions: pd.DataFrame) -> None:
-        self._opinions, self._matcher, self._texts = opinions, Matcher(ontology), mentions["quote"]
+        self._opinions, self._matcher, self._texts = opinions, Matcher(ontology), whole(pa.array(mentions["quote"]))
         self._groups: list[_Group] = []
         cells = opinions.cells_of(mentions)
         fitness = _fitness(mentions, opinions, cells)
@@ -55,7 +57,7 @@ class QuoteBook:
         # A cell's place among all mentions, fittest first, leads to its quote.
         self._places = np.full(opinions.sentiment.size, -1, np.int32)
         self._places[known], self._mentions = first, best
-        self._wording = self._texts.str.lower().factorize()[0][best]
+        self._wording = mentions["quote"].str.lower().factorize()[0][best]
 
     def cite(self, title: str, reviews: Ints, features: Ints, *, is_detail: bool = False) -> int:
         """Choose quotes of these reviews on these features, and return the number by which the page asks for them."""
@@ -114,7 +116,7 @@ class QuoteBook:
         return cells[np.argsort(np.linspace(0, 1, len(cells)) - typical, kind="stable")]
 
     def _texts_of(self, cells: Ints | list[int]) -> list[str]:
-        return [_clipped(text) for text in self._texts.iloc[self._mentions[self._places[cells]]]]
+        return [_clipped(text) for text in self._texts.take(self._mentions[self._places[cells]]).to_pylist()]
 
     def _quotes(self, cells: list[int]) -> list[Quote]:
         reviews, features = np.divmod(cells, len(self._opinions.features))
@@ -138,7 +140,7 @@ def _fitness(mentions: pd.DataFrame, opinions: Opinions, cells: Ints) -> Floats:
     agrees = np.sign(sentiment) == np.sign(opinions.sentiment.flat[cells])
     sureness = mentions["score"].groupby(mentions["feature"], observed=True).rank(pct=True).to_numpy()
     subjects = mentions.groupby(["row", "start"])["row"].transform("size").to_numpy()
-    fitness = 10 * agrees + sureness + np.abs(sentiment) - np.log(length / 75) ** 2 - np.log(subjects)
+    fitness = 10 * agrees + sureness + 3 * np.abs(sentiment) - np.log(length / 75) ** 2 - np.log(subjects)
     # A complaint in a glowing review is the likeliest to be a misreading.
     moods = opinions.reviews.filter(["rating"]).assign(mood=np.nansum(opinions.sentiment, axis=1))
     mood = moods.rank(pct=True).mean(axis=1).to_numpy()[cells // len(opinions.features)]
