@@ -243,3 +243,13 @@ def test_bad_input_gets_one_sentence(cli, reviews_file, monkeypatch, arguments, 
 def test_rows_without_text_are_refused():
     with pytest.raises(onsi.OnsiError, match="text"):
         onsi.filter_reviews(["", " "])
+
+
+def test_a_screen_is_not_accessibility_by_default():
+    screens = [f"The {kind} screen {fault}." for kind in ("home", "lock") for fault in ("flickers", "is blank", "lags")]
+    hard = "I am blind and this app is not accessible for people with disabilities."
+    assert met(onsi.filter_reviews([*REVIEWS, *screens, hard]), "accessibility") == [hard]
+
+
+def test_the_transformer_takes_a_generator(bag):
+    assert np.array_equal(clone(bag).fit_transform(iter(REVIEWS)), bag.transform(REVIEWS))

@@ -46,6 +46,11 @@ class BagOfRequirements(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.model_ = learn(learning_sample(_as_arrow(texts), self.seed), request, load_encoder(self.encoder))
         return self
 
+    def fit_transform(self, texts: Iterable[str], y: object = None) -> Floats:
+        """Reads the texts once, as they may come from a generator."""
+        read = _as_arrow(texts).to_pylist()
+        return self.fit(read).transform(read)
+
     def transform(self, texts: Iterable[str]) -> Floats:
         check_is_fitted(self)
         bags = (self.model_.bag(split_clauses(tokenize(batch))) for batch in batches(_as_arrow(texts)))

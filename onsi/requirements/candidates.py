@@ -1,11 +1,11 @@
 """The terms that may enter a requirement's enriched vector."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from onsi.cfslda.corpus import Corpus
-from onsi.cfslda.names import sound_like_names
 from onsi.cfslda.vocabulary import incidence, is_content
 from onsi.requirements.relatedness import Meaning
 from onsi.requirements.request import Request
@@ -22,9 +22,9 @@ RARE_WORDS, TELLING_PAIRS = 4000, 400
 def candidate_terms(corpus: Corpus, meanings: Sequence[Meaning], request: Request, encoder: Encoder) -> list[str]:
     """Seed words, the sample's vocabulary, and related words that the sample has only once or not at all."""
     vocabulary = corpus.vocabulary
-    doubtful = [term for term, maybe in zip(vocabulary.terms, vocabulary.maybe_names, strict=True) if maybe]
-    names = set(np.array(doubtful, object)[sound_like_names(encoder.encode(doubtful), encoder)])
-    usable = [term for term in vocabulary.terms if term not in names]
+    # Only the suspects' vectors matter here, so the other terms are not encoded.
+    suspects = encoder.encode(np.where(vocabulary.maybe_names, vocabulary.terms, "").tolist())
+    usable = list(compress(vocabulary.terms, ~vocabulary.names(suspects, encoder)))
     rare = _rare_words(corpus)
     vectors = encoder.encode(rare)
     is_related = np.max([meaning.relatedness(rare, vectors) for meaning in meanings], axis=0) > request.threshold

@@ -6,7 +6,7 @@ SOCIAL_REQUIREMENTS = {
     "safety": ["harassment", "danger"],
     "freedom of expression": ["censorship", "free speech"],
     "fairness": ["discrimination", "bias"],
-    "accessibility": ["disability", "screen reader"],
+    "accessibility": ["disability", "blindness", "dyslexia"],
     "transparency": ["misleading", "undisclosed"],
     "well-being": ["mental health", "addiction"],
 }
