@@ -131,6 +131,16 @@ def test_an_ontology_is_scored_feature_by_feature_with_its_mistakes(caplog):
     assert 'no feature named "Ward"' in caplog.text
 
 
+def test_labels_follow_a_rename_and_a_merge(tmp_path):
+    features = [Feature(name, [Term(noun) for noun in nouns]) for name, (nouns, _) in SUBJECTS.items()]
+    save_built(Ontology(features), tmp_path / "x.owl")
+    with onsi.edit(tmp_path / "x.owl") as editor:
+        editor.rename("Cost: all in", "Money")
+        editor.merge("Food", into="Staff")
+    scores = onsi.compare(REVIEWS, ontology=tmp_path / "x.owl").scores
+    assert scores[["feature", "labelled", "f1"]].to_numpy().tolist() == [["Money", 48, 1], ["Staff", 96, 1]]
+
+
 def test_the_command_scores_an_ontology(cli, tmp_path):
     AUDITED.to_csv(tmp_path / "labels.csv", index=False)
     save_built(Ontology([Feature("Food", [Term("cold")])]), tmp_path / "x.owl")

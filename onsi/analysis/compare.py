@@ -11,14 +11,7 @@ import pandas as pd
 
 from onsi.analysis.compare_audit import Audit, audit
 from onsi.analysis.compare_figure import check_figure, draw_curve
-from onsi.analysis.compare_scoring import (
-    ALL,
-    FIGURES,
-    MATCHING,
-    Labelled,
-    by_feature,
-    figures,
-)
+from onsi.analysis.compare_scoring import ALL, FIGURES, MATCHING, Labelled, by_feature, figures
 from onsi.cfslda.gathering import shuffle_key
 from onsi.cfslda.seeds import MAX_FEATURES
 from onsi.cfslda.settings import check_seed
@@ -73,7 +66,8 @@ def compare(
         if plot is not None:
             draw_curve(result.curve, plot)
     else:
-        result = audit(as_ontology(ontology), Labelled.read(reviews))
+        model = as_ontology(ontology)
+        result = audit(model, Labelled.read(reviews, model))
     if output is not None:
         write_table(result.scores, output)
     return result

@@ -1,6 +1,5 @@
 """Labelled rows, and how well a method's tags agree with them."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from onsi.errors import OnsiError
 from onsi.index.tagging import tag_reviews
+from onsi.ontology.baseline import successor
 from onsi.ontology.model import Ontology, term_key
 from onsi.ontology.normal import clean_label
 from onsi.reviews.examples import read_examples
@@ -30,10 +30,14 @@ class Labelled:
     truth: Flags
 
     @classmethod
-    def read(cls, reviews: Reviews) -> "Labelled":
+    def read(cls, reviews: Reviews, ontology: Ontology | None = None) -> "Labelled":
+        """A label stands for the feature of `ontology` that it has been renamed to or merged into."""
         frame = reviews.table().select(["row", "text", "features"]).to_pandas()
         frame = frame[[bool(text.strip()) for text in frame["text"]]]
         labels = [labels for _, labels in read_examples(frame[["text", "features"]])] if len(frame) else []
+        if ontology:
+            heirs = {label: heir.label for label in set().union(*labels) if (heir := successor(ontology, label))}
+            labels = [frozenset(heirs.get(label, label) for label in own) for own in labels]
         names = {name_key(label): clean_label(label) for label in sorted(set().union(*labels), reverse=True)}
         if not names:
             raise OnsiError('No row has both a text and a label; fill the "features" column, joining labels by "|".')
@@ -58,7 +62,7 @@ class Fitted:
 
 
 def name_key(label: str) -> str:
-    return term_key(clean_label(unicodedata.normalize("NFKC", label)))
+    return term_key(clean_label(label))
 
 
 def mentions_of(ontology: Ontology, texts: Sequence[str], quotes: bool = False) -> pd.DataFrame:
