@@ -9,9 +9,8 @@ def test_synonyms_start_with_the_commonest_sense():
     assert wordnet.synonyms("price", senses=1) == ["monetary value", "cost"]
 
 
-def test_hyponyms_go_as_deep_as_asked():
-    assert "midwife" in wordnet.hyponyms("nurse", depth=1)
-    assert "pizza" not in wordnet.hyponyms("food", depth=1)
+def test_hyponyms_go_all_the_way_down():
+    assert "midwife" in wordnet.hyponyms("nurse")
     assert "pizza" in wordnet.hyponyms("food")
 
 

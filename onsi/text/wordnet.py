@@ -66,13 +66,12 @@ def synonyms(word: str, senses: int | None = None) -> list[str]:
     return _wordnet().words_of(_wordnet().common_nouns(word)[:senses], without=word)
 
 
-def hyponyms(word: str, senses: int | None = None, depth: int | None = None) -> list[str]:
-    """Kinds of the noun down to `depth` levels: the commonest sense first, and within a sense the nearest first."""
+def hyponyms(word: str, senses: int | None = None) -> list[str]:
+    """Kinds of the noun: the commonest sense first, and within a sense the nearest first."""
     net, found = _wordnet(), list[int]()
     for sense in net.common_nouns(word)[:senses]:
-        level, levels = [sense], 0
-        while level and levels != depth:
-            level, levels = [kind for synset in level for kind in net.hyponyms[synset]], levels + 1
+        level = [sense]
+        while level := [kind for synset in level for kind in net.hyponyms[synset]]:
             found += level
     return net.words_of(found, without=word)
 
