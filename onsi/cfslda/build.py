@@ -80,7 +80,7 @@ def _learn(
         labels = examples.matrix([term_key(each.name) for each in seeds], lambda name: term_key(clean_label(name)))
         features = learn_named(space, seeds, seed, labels)
         for feature in features:
-            if not any((term.lda_score or 0) and term.weight >= 1 for term in feature.terms):
+            if all(term.lda_score is None or term.weight < 1 for term in feature.terms):
                 log.warning("The reviews hardly mention %r; seed words or examples may help.", feature.label)
     else:
         features = learn_found(space, k, seed)

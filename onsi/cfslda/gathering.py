@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from onsi.text.tokens import Floats, tokenize
 MAX_REVIEWS, MAX_WORDS = 12_000, 400_000
 MAX_CHARACTERS_A_WORD = 20
 SMALL_SAMPLE = 200
+_TYPED = dict(zip("‘’“”–—", "''\"\"--", strict=True))
+_TYPOGRAPHIC = re.compile(f"[{''.join(_TYPED)}]")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 log = logging.getLogger(__name__)
@@ -47,7 +50,7 @@ def gather(
         ratings = batch["rating"].to_pylist() if "rating" in batch.column_names else [None] * batch.num_rows
         if "provider" in batch.column_names:
             providers.update(filter(None, batch["provider"].unique().to_pylist()))
-        for text, rating in zip(batch["text"].to_pylist(), ratings, strict=True):
+        for text, rating in zip(map(plain, batch["text"].to_pylist()), ratings, strict=True):
             record, key = (text[:longest], math.inf if rating is None else rating), shuffle_key(text, seed)
             chosen[key] = min(chosen.get(key, record), record)
         if len(chosen) > 2 * MAX_REVIEWS:
@@ -61,6 +64,13 @@ def gather(
     found = np.array([distinct[index][1] for index in usable], float)
     texts = [distinct[index][0] for index in usable]
     return Sample(texts, np.where(np.isinf(found), np.nan, found), providers, rows, int(is_foreign.sum()))
+
+
+def plain(text: str) -> str:
+    """Without a word processor's quotes, dashes and spaces, which would change the sample and the vectors."""
+    if not text.isascii():
+        text = _TYPOGRAPHIC.sub(lambda found: _TYPED[found[0]], unicodedata.normalize("NFKC", text))
+    return text.replace("\r\n", "\n").strip()
 
 
 def shuffle_key(text: str, seed: int) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from onsi.cfslda.corpus import Corpus
-from onsi.cfslda.gathering import MAX_REVIEWS, Sample, shuffle_key
+from onsi.cfslda.gathering import MAX_REVIEWS, Sample, plain, shuffle_key
 from onsi.cfslda.settings import Preprocessing
 from onsi.reviews.examples import read_examples
 from onsi.reviews.options import Source
@@ -23,7 +23,7 @@ class Examples:
     def __init__(self, source: "Source | None", seed: int) -> None:
         found: dict[str, frozenset[str]] = {}
         for text, labels in [] if source is None else read_examples(source):
-            short = text[:LONGEST_EXAMPLE].strip()
+            short = plain(text[:LONGEST_EXAMPLE])
             found[short] = found.get(short, labels) | labels
         self.texts = sorted(found, key=lambda text: shuffle_key(text, seed))[:MAX_REVIEWS]
         self._labels = [found[text] for text in self.texts]

@@ -89,7 +89,7 @@ def _share(token_forms: Ints, flags: Flags, size: int) -> Floats:
     return np.asarray(np.bincount(token_forms, flags, size) / (np.bincount(token_forms, None, size) + 1))
 
 
-def sound_like_names(vectors: Floats, encoder: Encoder, suspicion: Floats | float = 0.02) -> Flags:
+def sound_like_names(vectors: Floats, encoder: Encoder, suspicion: Floats) -> Flags:
     """Whether each word is nearer in meaning to names than to the jargon and brands that dictionaries also lack."""
     names, things = (encoder.encode(words.split()) for words in (_NAMES, _THINGS))
     return np.asarray(vectors @ (unit(names.mean(axis=0)) - unit(things.mean(axis=0))) + suspicion > 0)

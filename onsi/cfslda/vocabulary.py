@@ -20,6 +20,7 @@ from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats, Ints
 
 CURRENCIES = frozenset("$£€¥₹")
+MARKUP = frozenset(["br", "nbsp", "quot", "href", "http", "https", "www", "com"])
 CONNECTORS = frozenset(["of", "for", "to"])
 PARTICLES = frozenset(["in", "out", "up", "off"])
 PHRASE_TOKENS = 250_000
@@ -45,7 +46,8 @@ class Vocabulary:
         """The suspect terms that the encoder takes for names, and the phrases that hold them."""
         found = self.maybe_names & sound_like_names(vectors, encoder, self.suspicion)
         words = {self.terms[at] for at in np.flatnonzero(found)}
-        return found | np.array([not words.isdisjoint(map(term_form, term.split())) for term in self.terms], bool)
+        holders = np.array([not words.isdisjoint(map(term_form, term.split())) for term in self.terms], bool)
+        return np.asarray(found | holders)
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
@@ -93,8 +95,8 @@ def _users(owners: Ints, forms: Ints, size: int) -> Ints:
 
 
 def _fits(form: str, reviews: int, options: Preprocessing) -> bool:
-    if form in CURRENCIES:
-        return True
+    if form in CURRENCIES or form in MARKUP:
+        return form in CURRENCIES
     if not 1 < len(form) <= MAX_WORD_LENGTH or not any(map(str.isalpha, form)) or sum(map(str.isdigit, form)) > 1:
         return False
     english = options.keep_foreign_words or is_english(form) or (reviews >= FOREIGN_REVIEWS and form.isascii())

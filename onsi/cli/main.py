@@ -25,6 +25,9 @@ def main(arguments: list[str] | None = None) -> None:
     except OnsiError as error:
         print(error, file=sys.stderr)
         sys.exit(1)
+    except OSError as error:
+        print(f"The system refused {error.filename or 'the output'} ({error.strerror}); fix that.", file=sys.stderr)
+        sys.exit(1)
 
 
 def run() -> None:

@@ -12,9 +12,9 @@ from onsi.index.sentiment import Evidence, sentiments
 from onsi.reviews.arrays import arrow, string, strings
 from onsi.text import grammar
 from onsi.text.clauses import Clauses
-from onsi.text.lemmas import term_form
+from onsi.text.lemmas import lemma, term_form
 from onsi.text.phrasebook import Found
-from onsi.text.stopwords import STOP_WORDS
+from onsi.text.stopwords import EVERYDAY_WORDS, STOP_WORDS
 from onsi.text.tokens import Flags, Floats, Ints, Memo, owners
 
 
@@ -138,8 +138,8 @@ def _named(names: list[str], numbers: Ints) -> pa.Array:
 
 
 def _content_form(word: str) -> str:
-    is_content = len(word) > 2 and word[0].isalpha() and word not in STOP_WORDS and not grammar.roles_of(word)
-    return term_form(word) if is_content else ""
+    is_content = len(lemma(word)) > 2 and word[0].isalpha() and word not in STOP_WORDS and not grammar.roles_of(word)
+    return term_form(word) if is_content and term_form(word) not in EVERYDAY_WORDS else ""
 
 
 _CONTENT_FORMS = Memo(_content_form)

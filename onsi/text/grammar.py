@@ -44,7 +44,7 @@ TITLES = "dr drs mr mrs ms miss prof sir madam"
 _CLASSES = {
     STOP: ". ! ? ; … 。 ！ ？ • |",
     DOT: ".",
-    ABBREVIATION: "dr drs mr mrs ms mx prof sr smt st vs approx asst dept rs e g",
+    ABBREVIATION: "dr drs mr mrs ms mx prof sr smt shri rev fr capt col lt sgt st vs approx asst dept rs e g",
     INITIAL: " ".join(ascii_lowercase),
     AT: "@",
     CONTRAST: "but however although though whereas except",

@@ -16,3 +16,13 @@ STOP_WORDS = frozenset(
     yours yourself
     """.split()
 )
+
+# These may be terms, but are so common that it tells a user nothing to hear that they are unknown.
+EVERYDAY_WORDS = frozenset(
+    """
+    able around ask asked back bit come coming day end feel felt find first five four give giving going keep know
+    last leave left like little look looked looking make making mam next now one people put right said say see seem
+    seemed sir still sure take taking tell think thought three today try tried two use used using want wanted way
+    went year
+    """.split()
+)

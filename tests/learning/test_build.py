@@ -217,3 +217,9 @@ def test_light_commands_load_no_scientific_library(ds1_path, command, monkeypatc
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0
     assert not loaded & {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "rdflib", "nltk", "gensim"}
+
+
+def test_typographic_quotes_and_spaces_change_nothing():
+    typed = [f'{text} It\'s "so" - yes' for text in SMALL]
+    processed = [f"{text} It’s\u00a0“so” – yes " for text in SMALL]
+    assert onsi.build(typed) == onsi.build(processed)

@@ -98,6 +98,7 @@ def test_explain_shows_near_misses():
     [
         ("Dr. A. K. Rao was rude", 1),
         ("Dr.\nRao and Dr,. Sen were rude", 1),
+        ("Capt. Quill was rude", 1),
         ("Write to jane.doe@example.org today", 1),
         ("It cost 4.50 in all", 1),
         ("Good.Bad", 2),
