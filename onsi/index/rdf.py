@@ -11,7 +11,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store, parse, serial
 
 from onsi.errors import OnsiError
 from onsi.files import PathLike, atomic_write, check_output
-from onsi.index.batches import in_parallel, tag_batch
+from onsi.index.batches import TaggedBatch, in_parallel, tag_batch
 from onsi.index.matcher import Matcher
 from onsi.index.turtle import Piece, TurtleWriter
 from onsi.ontology import vocabulary as v
@@ -22,6 +22,7 @@ from onsi.ontology.model import Ontology
 from onsi.ontology.normal import normalised
 from onsi.ontology.statements import as_read
 from onsi.ontology.storage import as_ontology
+from onsi.reviews.dates import order_shown
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import Reviews, open_reviews
 
@@ -148,12 +149,21 @@ class _Job:
     def _pieces(self, writer: TurtleWriter) -> Iterator[Piece]:
         matcher, prompts = Matcher(self.ontology), self.reviews.prompts
         for tagged in in_parallel(lambda batch: tag_batch(matcher, batch, prompts), self.reviews.batches()):
+            self._check_dates(tagged)
             piece = writer.piece(tagged)
             self.counts.reviews += len(piece.body) - piece.mentions
             self.counts.mentions += piece.mentions
             self.counts.known += piece.skipped
             if piece.body:
                 yield piece
+
+    def _check_dates(self, tagged: TaggedBatch) -> None:
+        """A later export may settle 03/04/2024, and the same review would then be taken for a new one."""
+        trouble = self.reviews.date_column.trouble
+        if trouble and "written_date" in tagged.batch.column_names:
+            written = tagged.batch["written_date"].drop_null().unique().to_pylist()
+            if any(map(order_shown, written)):
+                raise OnsiError(trouble)
 
     def _state(self) -> tuple[int, int] | None:
         """None for a file that is missing or empty."""

@@ -1,6 +1,7 @@
 """Tagged reviews as Turtle. Writing the text directly is many times quicker than making an object for each triple."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from onsi.ontology.model import Ontology, term_key
 from onsi.ontology.statements import vocabulary
 
 _DETAILS = ("id", "provider", "date", "written_date", "rating", "question")
+_AGEING = re.compile(r"(?i)\b(ago|yesterday|today)\b")
 
 
 @dataclass
@@ -72,6 +74,9 @@ class TurtleWriter:
     def _name(self, review: dict[str, Any]) -> str:
         """From the review's content and not its row, so that it is known again in a later, longer export."""
         details = review | {"row": None, "provider": term_key(review.get("provider") or "") or None}
+        details["text"] = " ".join(review["text"].split())
+        if _AGEING.search(review.get("written_date") or ""):
+            del details["written_date"]
         name = "r" + _digest(repr([(key, str(value)) for key, value in details.items() if value is not None]))
         self._copies[name] += 1
         return name if self._copies[name] == 1 else f"{name}x{self._copies[name]}"

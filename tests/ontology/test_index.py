@@ -50,6 +50,22 @@ def test_appending_adds_only_what_is_new(owl, reviews, tmp_path, name):
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted([name, "reviews.csv", "x.owl"])
 
 
+def test_a_review_is_known_again_in_a_later_export(owl, tmp_path):
+    first = pd.DataFrame({"review": ["The nurse\nwas rude", "Good food"], "date": ["a week ago", "yesterday"]})
+    later = pd.DataFrame({"review": ["The nurse\r\nwas rude", "Good food "], "date": ["2 months ago", "a month ago"]})
+    onsi.write_index(owl, first, tmp_path / "index.ttl")
+    assert onsi.write_index(owl, later, tmp_path / "index.ttl", append=True).known == 2
+
+
+def test_dates_that_a_later_export_could_settle_must_be_settled_now(owl, tmp_path):
+    index = tmp_path / "index.ttl"
+    frame = pd.DataFrame({"review": ["Good food", "A rude nurse"], "date": ["03/04/2024", "13/04/2024"]})
+    with pytest.raises(onsi.OnsiError, match="--date-format"):
+        onsi.write_index(owl, frame[:1], index)
+    onsi.write_index(owl, frame[:1], index, date_format="%d/%m/%Y")
+    assert onsi.write_index(owl, frame, index, append=True).known == 1
+
+
 @pytest.mark.parametrize("name", ["index.ttl", "index"])
 def test_another_version_of_the_ontology_is_reported(cli, refused, owl, reviews, add_turtle, tmp_path, name):
     index = tmp_path / name
