@@ -105,7 +105,7 @@ def _plain(term: Any) -> Any:
 def _cell(value: object) -> object:
     """Escaped as `write_table` does it, whose libraries take longer to load than a query to run."""
     if isinstance(value, str):
-        return "'" + value if re.match(r"'*[=+\-@\t\r]", value) else value
+        return "'" + value if re.match(r"(?!-\d+([.,]\d+)?\Z)'*[=+\-@\t\r]", value) else value
     return str(value).lower() if isinstance(value, bool) else value
 
 

@@ -98,7 +98,7 @@ def test_every_form_of_query_and_output(cli, owl, tmp_path):
 
 
 def test_csv_is_safe_in_a_spreadsheet_on_both_routes(cli, owl, tmp_path):
-    select = 'SELECT ?x { VALUES ?x { "=1+1" "\'@a" "-b" "plain" } }'
+    select = 'SELECT ?x { VALUES ?x { "=1+1" "\'@a" "-b" "-1.5" "plain" } }'
     cli("query", owl, select, "-o", tmp_path / "out.csv")
     printed = list(csv.reader(cli("query", owl, select, "--format", "csv").out.splitlines()))
     assert printed == list(csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
