@@ -13,7 +13,7 @@ from onsi.text.tokens import Flags, Floats
 
 FREE_TOPICS, PRIOR_STRENGTH = 12, 3.0
 # A feature whose nearest clauses are no nearer than ABSENT is not talked about.
-ABSENT, PRESENT = 0.28, 0.36
+ABSENT, PRESENT = 0.33, 0.41
 # As a feature moves, how much its first direction counts beside its terms and its clauses, and its last beside both.
 ANCHOR_TERMS, ANCHOR_CLAUSES, INERTIA = 0.7, 0.8, 0.5
 CONCENTRATION, ROUNDS = 20.0, 2
@@ -62,7 +62,7 @@ def compete(scores: Floats, rivalry: float) -> Floats:
 
 def _presence(space: Space, first: Floats) -> Floats:
     """From 0 to 1. Without this, a feature that nobody mentions would settle on whatever subject is least unlike it."""
-    nearest = np.sort(space.clauses @ first.T, axis=0)[-min(5, 1 + len(space.clauses) // 200)]
+    nearest = np.sort(space.clauses @ first.T, axis=0)[-min(12, 1 + len(space.clauses) // 200) :].mean(axis=0)
     return np.asarray(np.clip((nearest - ABSENT) / (PRESENT - ABSENT), 0, 1))
 
 

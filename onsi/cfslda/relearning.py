@@ -15,8 +15,8 @@ from onsi.text.encoder import unit
 from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import Flags, Floats
 
-# How much a feature's terms say of where it lies, beside its name.
-TERMS_SHARE = 1.0
+# A feature's terms say as much of where it lies as its name does, once the new reviews use them this often.
+TRUSTED_USES = 40
 # A subject is new if no feature is this near, and known terms make up less than this share of it.
 NEAR, KNOWN_SHARE = 0.35, 0.2
 MAX_PROPOSALS = 8
@@ -46,7 +46,8 @@ def relearn(
     seeds, weights = [Seed(feature.label) for feature in features], _weights(space, features)
     parts = [outlines(space, list(accepted.values()))] if accepted else []
     if features:
-        first = unit(directions(space, seeds) + TERMS_SHARE * _pull(space, weights))
+        trust = np.minimum(space.frequency @ (weights >= 1) / TRUSTED_USES, 1)[:, None] ** 2
+        first = unit(directions(space, seeds) + trust * _pull(space, weights))
         parts.insert(0, (first, relatives(space, seeds)))
     first, related = np.vstack([part[0] for part in parts]), np.hstack([part[1] for part in parts])
     return learn_towards(space, [*seeds, *map(Seed, accepted)], first, related, seed, labels)

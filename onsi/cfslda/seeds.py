@@ -8,6 +8,7 @@ import numpy as np
 
 from onsi.cfslda.space import Space
 from onsi.errors import OnsiError
+from onsi.ontology.labels import AROUND, subjects_of
 from onsi.ontology.model import term_key
 from onsi.ontology.normal import clean_label
 from onsi.text import wordnet
@@ -34,8 +35,6 @@ _ANYTHING = ("thing", "experience", "one", "place", "product")
 CONTRAST = 0.3
 # Not the one in "10:30".
 _COLON = re.compile(r"(?<!\d):|:(?!\d)")
-_AROUND = " \t\r\"'“”‘’?!.()"
-_ALTERNATIVES = re.compile(r" and | or | & |[/,]")
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,7 @@ class Seed:
 
     @property
     def subjects(self) -> list[str]:
-        """What the name itself lists: "Food and drink" is "food" and "drink"."""
-        parts = (term_key(part).strip(_AROUND) for part in _ALTERNATIVES.split(self.name.lower()))
-        return [part for part in parts if part and part not in STOP_WORDS]
+        return subjects_of(self.name)
 
 
 def parse_features(features: Features | None, labels: Iterable[str] = (), option: str = "--features") -> list[Seed]:
@@ -65,7 +62,7 @@ def parse_features(features: Features | None, labels: Iterable[str] = (), option
         if "|" in name:
             raise OnsiError(f'"|" joins labels, so it cannot be in the name {name.strip()!r}; write "/" instead.')
         known = seeds.get(key := term_key(clean_label(name)), Seed(clean_label(name)))
-        more = (term_key(clean_label(word)) for each in words.split(",") if (word := each.strip(_AROUND)))
+        more = (term_key(clean_label(word)) for each in words.split(",") if (word := each.strip(AROUND)))
         seeds[key] = Seed(known.name, tuple(dict.fromkeys([*known.words, *more])))
     if len(seeds) > MAX_FEATURES:
         raise OnsiError(f"There are {len(seeds):,} features, and the limit is {MAX_FEATURES}; group them.")

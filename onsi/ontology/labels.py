@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from onsi.ontology.model import term_key
 from onsi.text.stopwords import STOP_WORDS
 
-_AROUND = " \t\r\"'“”‘’?!.()"
+AROUND = " \t\r\"'“”‘’?!.()"
 _ALTERNATIVES = re.compile(r" and | or | & |[/,]")
 
 
 def subjects_of(name: str) -> list[str]:
     """What a feature's name lists: "Food and drink" is "food" and "drink"."""
-    parts = (term_key(part).strip(_AROUND) for part in _ALTERNATIVES.split(name.lower()))
+    parts = (term_key(part).strip(AROUND) for part in _ALTERNATIVES.split(name.lower()))
     return [part for part in parts if part and part not in STOP_WORDS]
 
 
