@@ -23,7 +23,7 @@ MEANING, NEIGHBOURS, RATING = 0.5, 0.5, 0.8
 # Words of praise come more easily than words of complaint.
 POLITENESS = 0.12
 # Each round, a ridge regression on the clause vectors gives this share of the label.
-ROUNDS, RIDGE, REGRESSED_SHARE, REGRESSED_GAIN = 2, 3.0, 0.6, 2.5
+ROUNDS, RIDGE, REGRESSED_SHARE, REGRESSED_GAIN = 2, 1.5, 0.6, 2.0
 # Nouns and the core words need more evidence to move than other terms do.
 FIRMNESS, FIRMER = 1.5, 40.0
 

@@ -12,8 +12,8 @@ from onsi.text.phrasebook import Found, Phrasebook
 from onsi.text.stance import Cues, negations, requests
 from onsi.text.tokens import Floats, Ints
 
-# "Not good" is about as bad as "bad"; "not bad" is less than "good".
-NEGATED = -0.8
+# "Not bad" is less than "good".
+NEGATED = -0.6
 # After "very", and after "a bit".
 STRONGER, WEAKER = 1.4, 0.7
 # Keeps "good" well short of "superb" on the scale that ends at 1.
@@ -23,7 +23,7 @@ REQUEST, DENIAL = -1.0, -0.8
 # A negated term this strong is what the negator denies.
 CLEAR = 0.3
 # How much the rest of the clause, the rest of the review and the question count beside the feature's own part.
-CLAUSE_SHARE, REVIEW_SHARE, QUESTION_SHARE = 0.8, 0.4, 0.3
+CLAUSE_SHARE, REVIEW_SHARE, QUESTION_SHARE = 1.0, 0.4, 0.3
 
 
 @dataclass

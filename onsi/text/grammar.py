@@ -47,18 +47,18 @@ _CLASSES = {
     ABBREVIATION: "dr drs mr mrs ms mx prof sr smt shri rev fr capt col lt sgt st vs approx asst dept rs e g",
     INITIAL: " ".join(ascii_lowercase),
     AT: "@",
-    CONTRAST: "but however although though whereas except",
+    CONTRAST: "but however although though whereas except apart aside",
     ALL_BUT: "anything nothing",
     ANYTHING: "anything",
-    PAUSE: ", : ( ) - – — and while yet because so plus despite &",
+    PAUSE: ", : ( ) - – — and while yet because plus despite &",
     NEGATOR: """not no never none nothing nobody noone neither nor without hardly barely scarcely rarely cannot cant
-        dont didnt doesnt isnt wasnt werent arent wont wouldnt couldnt shouldnt havent hasnt hadnt aint zero""",
+        dont didnt doesnt isnt wasnt werent arent wont wouldnt couldnt shouldnt havent hasnt hadnt aint zero less""",
     APOSTROPHE: "'",
     SPLIT_NOT: "t",
     ABLE: "couldn can could cannot cant can't couldnt couldn't",
     COMPARATIVE: """more less better worse happier nicer kinder friendlier cleaner easier faster quicker simpler
         smoother fresher tastier safer finer greater cheaper bigger larger clearer quieter sooner shorter
-        earlier fewer""",
+        earlier fewer warmer""",
     SURPASS: "beat beaten improve improved bettered",
     THAN: "than even much far no",
     ENOUGH: "enough",
@@ -73,7 +73,7 @@ _CLASSES = {
     READER: "you u a everyone anyone",
     POSSESSIVE: "to my our your his her their its the every all special",
     STATEMENT: "is are was were am been has have had i we it it's they all everything very thank thanks keep",
-    COMMAND: "improve fix reduce increase",
+    COMMAND: "improve fix reduce increase be",
 }
 _ROLES: dict[str, int] = {"\n": STOP | LINE}
 for _role, _words in _CLASSES.items():
@@ -83,7 +83,7 @@ for _role, _words in _CLASSES.items():
 
 def _roles(word: str) -> int:
     roles = _ROLES.get(word, 0)
-    if word.endswith("n't"):
+    if word.endswith(("n't", "'nt")):
         roles |= NEGATOR
     if roles & (STOP | CONTRAST) or unicodedata.category(word[0])[0] == "P":
         roles |= TRIM

@@ -8,7 +8,8 @@ from onsi.text import grammar as g
 from onsi.text.clauses import Clauses
 from onsi.text.tokens import Flags, Ints
 
-NEGATION_REACH = 5
+# In tokens: how far a negator reaches, and how far into a bare wish its comparative may stand.
+NEGATION_REACH, WISH_REACH = 4, 6
 
 
 @dataclass
@@ -65,7 +66,9 @@ def requests(clauses: Clauses, asks: Ints | None) -> Cues:
 def _wishes(clauses: Clauses, asks: Ints | None) -> Ints:
     compares = clauses.having(g.COMPARATIVE)
     clause = clauses.clause_of[compares]
-    clause = clause[(compares - clauses.bounds[clause] < 3) & ~clauses.has(clauses.bounds[clause], 0, g.CONTRAST)]
+    clause = clause[
+        (compares - clauses.bounds[clause] < WISH_REACH) & ~clauses.has(clauses.bounds[clause], 0, g.CONTRAST)
+    ]
     if asks is not None:
         clause = np.append(clause, np.flatnonzero(asks[clauses.bounds[:-1]] < 0))
     starts, ends = clauses.bounds[clause], clauses.bounds[clause + 1]
