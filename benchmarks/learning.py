@@ -19,7 +19,7 @@ def clauses_by_feature(reviews, seed):
 
 
 def recurrence(reviews):
-    """The share of one seed's features that another seed has too, over all pairs. Two match at a Dice overlap of 0.5."""
+    """The share of one seed's features that another has too, over all pairs, at a Dice overlap of 0.5."""
     builds = [clauses_by_feature(reviews, seed) for seed in SEEDS]
     return np.mean(
         [
