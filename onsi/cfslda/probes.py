@@ -25,12 +25,12 @@ ASIDES = [
     "dear sir or madam",
 ]
 
-# Who came along and on what day says nothing of any feature, though it often stands beside one.
+# Who came along, on what day, and mere politeness say nothing of any feature, though they stand beside one.
 INCIDENTAL = frozenset(
     """
     today yesterday tomorrow monday tuesday wednesday thursday friday saturday sunday january february april june july
     august september october november december wife husband mother mum mom father dad son daughter brother aunt uncle
-    sir madam mam dear mr mrs ms miss sis sr
+    sir madam mam dear mr mrs ms miss sis sr please kindly
     """.split()
 )
 # These may be terms ("waited a week"), but make no feature.

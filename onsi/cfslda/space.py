@@ -123,10 +123,10 @@ class Space:
         nearness = (self.words @ unit(self.encoder.encode(GENERAL_WORDS) - self.word_centre).T).max(axis=1)
         judging = np.array([term in vader_valences() for term in self.terms], bool) | self.describes
         alone = (nearness > np.where(judging, GENERAL_LIKENESS, 0.9)) & ~self.is_phrase
-        words = {self.terms[at] for at in np.flatnonzero(alone)} | INCIDENTAL | set(GENERAL_WORDS)
+        words = {self.terms[at] for at in np.flatnonzero(alone)} | set(GENERAL_WORDS)
         padding = words | STOP_WORDS | {self.terms[at] for at in np.flatnonzero(self.reviewed_things)}
         forms = (set(map(term_form, term.split())) for term in self.terms)
-        return np.array([form <= padding and not form.isdisjoint(words) for form in forms], bool)
+        return np.array([bool(form & INCIDENTAL or (form & words and form <= padding)) for form in forms], bool)
 
     @cached_property
     def index(self) -> dict[str, int]:

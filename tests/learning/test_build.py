@@ -54,6 +54,7 @@ def test_praise_names_non_answers_and_floods_are_not_learned(found, ds1):
     model, _ = found
     unwanted = {"okonkwo", "marsh", "lindqvist", "priya", "jennifer", "manchester", "zebra", "aquarium"}
     unwanted |= {"twinkle", "sweta"}
+    assert not {"father", "wife", "please"} & words_of(model)
     unwanted |= {name.split()[0].lower() for name in ds1.hospital}
     assert not unwanted & (words_of(model) | {opinion.label for opinion in model.opinions})
     assert onsi.tag(model, ["Excellent, highly recommended!", "Great", "n/a", "did not answer", "Thank you"]).empty
