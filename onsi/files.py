@@ -28,6 +28,13 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise OnsiError(f"{target} is also an input; choose another name for the output.")
 
 
+def figure_format(path: PathLike) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".svg", ".png"):
+        raise OnsiError(f"Cannot draw into {Path(path).name}; give a name that ends in .svg or .png.")
+    return suffix[1:]
+
+
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path to fill. It replaces `path` only if the block ends without an error."""

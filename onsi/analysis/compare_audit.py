@@ -9,10 +9,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from onsi.analysis.compare_scoring import Labelled, as_flags, by_feature, mentions_of, name_key
+from onsi.analysis.compare_scoring import Labelled, as_flags, by_feature, mentions_of
 from onsi.cfslda.vocabulary import is_content
 from onsi.errors import OnsiError
 from onsi.ontology.model import Ontology
+from onsi.ontology.normal import name_key
 from onsi.reviews.wording import listed, quoted
 from onsi.text.lemmas import term_form
 from onsi.text.tokens import Flags, Ints, tokenize

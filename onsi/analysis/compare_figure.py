@@ -1,12 +1,10 @@
 """Precision, recall and F1 against the number of query documents."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike, atomic_write, check_output
+from onsi.files import PathLike, atomic_write, check_output, figure_format
 
 # Okabe and Ito's colours. OnSI's lines are solid and the rivals' dashed, each with a marker of its own.
 _COLOURS, _MARKERS = ("#0072b2", "#009e73", "#d55e00", "#000000"), "osD^vPX*"
@@ -15,8 +13,7 @@ _PANELS = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
 
 def check_figure(path: PathLike, inputs: Iterable[PathLike]) -> None:
     check_output(path, inputs)
-    if Path(path).suffix.lower() not in (".svg", ".png"):
-        raise OnsiError(f"Cannot draw into {Path(path).name}; give a name that ends in .svg or .png.")
+    figure_format(path)
 
 
 def draw_curve(curve: pd.DataFrame, path: PathLike) -> None:
@@ -32,4 +29,4 @@ def draw_curve(curve: pd.DataFrame, path: PathLike) -> None:
         axes.spines[["top", "right"]].set_visible(False)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False, handlelength=3)
     with atomic_write(path) as scratch:
-        figure.savefig(scratch, format=Path(path).suffix[1:].lower(), dpi=144)
+        figure.savefig(scratch, format=figure_format(path), dpi=144)

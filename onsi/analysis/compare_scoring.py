@@ -9,8 +9,8 @@ import pandas as pd
 from onsi.errors import OnsiError
 from onsi.index.tagging import tag_reviews
 from onsi.ontology.baseline import successor
-from onsi.ontology.model import Ontology, term_key
-from onsi.ontology.normal import clean_label
+from onsi.ontology.model import Ontology
+from onsi.ontology.normal import clean_label, name_key
 from onsi.reviews.examples import read_examples
 from onsi.reviews.reading import Reviews
 from onsi.text.tokens import Flags, Floats, Ints
@@ -59,10 +59,6 @@ class Fitted:
     predict: Callable[[Sequence[str]], Flags]
     seconds: float
     setting: str
-
-
-def name_key(label: str) -> str:
-    return term_key(clean_label(label))
 
 
 def mentions_of(ontology: Ontology, texts: Sequence[str], quotes: bool = False) -> pd.DataFrame:

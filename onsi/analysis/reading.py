@@ -27,7 +27,7 @@ def read_opinions(
     model = as_ontology(ontology)
     tagged = tag_reviews(model, source, dates=dates, quotes=False, **options)
     for path in paths:
-        check_table_output(path, [*tagged.paths, *([model.origin.path] if model.origin else [])])
+        check_table_output(path, [*tagged.paths, *model.paths])
     return opinions_of(model, tagged)
 
 

@@ -17,7 +17,7 @@ from onsi.errors import OnsiError
 from onsi.files import PathLike, check_output
 from onsi.ontology.baseline import record_learned
 from onsi.ontology.model import DEFAULT_BASE_IRI, Ontology, term_key
-from onsi.ontology.normal import checked_base_iri, clean_label, normalise
+from onsi.ontology.normal import checked_base_iri, name_key, normalise
 from onsi.ontology.storage import check_replaceable, save_built
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import open_reviews
@@ -77,7 +77,7 @@ def _learn(
 ) -> Ontology:
     space = embed(given.corpus, load_encoder(encoder), seed, len(examples.texts))
     if seeds:
-        labels = examples.matrix([term_key(each.name) for each in seeds], lambda name: term_key(clean_label(name)))
+        labels = examples.matrix([term_key(each.name) for each in seeds], name_key)
         features = learn_named(space, seeds, seed, labels)
         for feature in features:
             if all(term.lda_score is None or term.weight < 1 for term in feature.terms):

@@ -47,8 +47,7 @@ class Corpus:
 
     @cached_property
     def quotes(self) -> list[str]:
-        """Each clause as it was written."""
-        return list(self.clauses.tokens.spans(*self.clauses.quoted(np.arange(len(self.clauses)))).to_pylist())
+        return self.clauses.quotes()
 
     def distinct_clauses(self, candidates: Ints, most: int) -> Ints:
         """The first `most` of the candidates that differ from each other."""

@@ -46,7 +46,7 @@ def correlate(space: Space, first: Floats, related: Flags, seed: int) -> Correla
     bonus, presence = RELATIVE_BONUS * related, _presence(space, first)
     nearness = compete(space.vectors @ first.T + bonus, FIRST_RIVALRY)
     nearness /= _level(space, nearness, presence)
-    prior = PRIOR_STRENGTH * nearness * (nearness > 0.5) * space.counts.sum(axis=0)[:, None]
+    prior = PRIOR_STRENGTH * nearness * (nearness > 0.5) * space.uses[:, None]
     topics = seeded_topics(space.counts, prior, FREE_TOPICS, seed)
     moved = _move(space, first, nearness, background=unit(topics.counts[:, len(first) :].T @ space.vectors))
     centres = unit(presence[:, None] * moved + (1 - presence[:, None]) * first)

@@ -39,7 +39,7 @@ def discover(space: Space, count: int | None = None) -> list[Group]:
     """The `count` weightiest groups, or as many as stand out."""
     mood = unit(space.place(PRAISE).mean(axis=0) - space.place(COMPLAINTS).mean(axis=0))
     vectors = _without(space.vectors, mood)
-    weights = space.counts.sum(axis=0) ** 0.7 * (vectors**2).sum(axis=1) * _may_seed(space)
+    weights = space.uses**0.7 * (vectors**2).sum(axis=1) * _may_seed(space)
     weights[(unit(vectors) @ unit(_without(space.place(ASIDES), mood)).T).max(axis=1) > GENERAL] = 0
     weights[~space.nouns] *= ADJECTIVE_SHARE
     top = np.argsort(-weights, kind="stable")[: min(max(CANDIDATES, 5 * (count or 0)), np.count_nonzero(weights))]

@@ -19,16 +19,16 @@ from onsi.text.tokens import Flags, Floats
 log = logging.getLogger(__name__)
 
 
-def learn_named(space: Space, seeds: Sequence[Seed], seed: int, labels: Flags | None = None) -> list[Feature]:
+def learn_named(space: Space, seeds: Sequence[Seed], seed: int, labels: Flags) -> list[Feature]:
     """`labels` says which features the corpus's first reviews have."""
     return learn_towards(space, seeds, directions(space, seeds), relatives(space, seeds), seed, labels)
 
 
 def learn_towards(
-    space: Space, seeds: Sequence[Seed], first: Floats, related: Flags, seed: int, labels: Flags | None
+    space: Space, seeds: Sequence[Seed], first: Floats, related: Flags, seed: int, labels: Flags
 ) -> list[Feature]:
     log.info("Sampling topics and correlating terms.")
-    if labels is None or not labels.any():
+    if not labels.any():
         return features_of(space, correlate(space, first, related, seed), seeds)
     learned = correlate(space, taught_directions(space, first, labels), related, seed)
     log.info("Fitting %s examples.", f"{len(labels):,}")

@@ -21,10 +21,10 @@ UNITS = frozenset(["hour", "hr", "minute", "min", "second", "inch", "mile", "dol
 VAGUE = frozenset(["time", "use", "need", "quality", "way", "type", "kind", "stuff", "level"])
 
 
-def name_groups(space: Space, groups: Sequence[Group], taken: Sequence[str] = ()) -> list[str]:
+def name_groups(space: Space, groups: Sequence[Group]) -> list[str]:
     """Each group's most central, common and fitting noun or noun phrase."""
     fitting = _fit_for_names(space)
-    used = {name.lower() for name in taken}
+    used: set[str] = set()
     owner = (space.vectors @ np.array([group.direction for group in groups]).T).argmax(axis=1)
     names = []
     for number, group in enumerate(groups):
@@ -46,13 +46,12 @@ def _merit(space: Space, group: Group) -> Floats:
     vague = VAGUE & {space.terms[term] for term in group.terms[:5]}
     completes = np.array([term.rpartition(" ")[2] in vague for term in space.terms]) & space.is_phrase & (about > 0.4)
     fitness = 0.35 * completes - 0.1 * judgement - 0.2 * np.array([term in VAGUE for term in space.terms])
-    return np.asarray(0.4 * central + 0.6 * about + 0.06 * np.log(space.counts.sum(axis=0) + 0.5) + fitness)
+    return np.asarray(0.4 * central + 0.6 * about + 0.06 * np.log(space.uses + 0.5) + fitness)
 
 
 def _generality(space: Space, group: Group, term: str) -> float:
     """The share of the group that WordNet has as kinds of this term: "food" covers "snack" and "soup"."""
-    uses = space.counts[:, [space.index[term], group.terms[0]]].sum(axis=0)
-    if uses[0] < uses[1] / 3:
+    if space.uses[space.index[term]] < space.uses[group.terms[0]] / 3:
         return 0.0
     kinds = set(wordnet.hyponyms(term, 2))
     return float(group.weights @ [space.terms[member] in kinds for member in group.terms] / group.weights.sum())

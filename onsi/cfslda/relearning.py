@@ -55,7 +55,7 @@ def relearn(
 
 def _weights(space: Space, features: Sequence[Feature]) -> Floats:
     """The space's terms by features: the weights that the ontology has now."""
-    number_of = {key: number for number, key in enumerate(keys_of(space.terms))}
+    number_of = space.index_by_key
     weights = np.zeros((len(space.terms), len(features)), np.float32)
     for column, feature in enumerate(features):
         for key, term in zip(keys_of([term.label for term in feature.terms]), feature.terms, strict=True):

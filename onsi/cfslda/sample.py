@@ -35,7 +35,7 @@ def sample(
         raise OnsiError("-n is the number of reviews to label; give at least 1.")
     model, opened = as_ontology(ontology), open_reviews(reviews, **options)
     labelled = Examples(examples, check_seed(seed))
-    check_table_output(output, [*opened.paths, *labelled.paths, *([model.origin.path] if model.origin else [])])
+    check_table_output(output, [*opened.paths, *labelled.paths, *model.paths])
     done = set(labelled.texts)
     texts = [text for text in gather(opened, Preprocessing(max_words=LONGEST_EXAMPLE), seed).texts if text not in done]
     if not texts:

@@ -9,8 +9,7 @@ import numpy as np
 from onsi.cfslda.space import Space
 from onsi.errors import OnsiError
 from onsi.ontology.labels import AROUND, subjects_of
-from onsi.ontology.model import term_key
-from onsi.ontology.normal import clean_label
+from onsi.ontology.normal import clean_label, name_key
 from onsi.text import wordnet
 from onsi.text.encoder import unit
 from onsi.text.lemmas import lemma
@@ -61,8 +60,8 @@ def parse_features(features: Features | None, labels: Iterable[str] = (), option
     for name, words in [*items, *((label, "") for label in sorted(labels))]:
         if "|" in name:
             raise OnsiError(f'"|" joins labels, so it cannot be in the name {name.strip()!r}; write "/" instead.')
-        known = seeds.get(key := term_key(clean_label(name)), Seed(clean_label(name)))
-        more = (term_key(clean_label(word)) for each in words.split(",") if (word := each.strip(AROUND)))
+        known = seeds.get(key := name_key(name), Seed(clean_label(name)))
+        more = (name_key(word) for each in words.split(",") if (word := each.strip(AROUND)))
         seeds[key] = Seed(known.name, tuple(dict.fromkeys([*known.words, *more])))
     if len(seeds) > MAX_FEATURES:
         raise OnsiError(f"There are {len(seeds):,} features, and the limit is {MAX_FEATURES}; group them.")

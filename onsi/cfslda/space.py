@@ -14,6 +14,7 @@ from onsi.errors import OnsiError
 from onsi.text.encoder import Encoder, unit
 from onsi.text.lemmas import term_form
 from onsi.text.lexicon import part_of_speech, vader_valences
+from onsi.text.phrasebook import Key, keys_of
 from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats, Ints
 
@@ -44,6 +45,11 @@ class Space:
     word_centre: Floats
     clauses: Floats
     words: Floats
+
+    @cached_property
+    def uses(self) -> Floats:
+        """How often each term occurs in the whole corpus."""
+        return np.asarray(self.counts.sum(axis=0))
 
     @cached_property
     def present(self) -> sparse.csr_array:
@@ -112,7 +118,7 @@ class Space:
         numbers = tokens.lookup(lambda word: self.index.get(term_form(word), -1), np.int32)
         pointed_at = numbers[1:][tokens.lookup("this".__eq__, bool)[:-1]]
         pointed = np.bincount(pointed_at[pointed_at >= 0], minlength=len(self.terms)) * self.nouns
-        often = (pointed >= max(4, pointed.max() / 4)) & (pointed > 0.06 * self.counts.sum(axis=0))
+        often = (pointed >= max(4, pointed.max() / 4)) & (pointed > 0.06 * self.uses)
         called = Counter(word for name in self.corpus.providers for word in set(map(term_form, name.lower().split())))
         shared = np.array([called[term] for term in self.terms]) >= max(2, len(self.corpus.providers) / 4)
         return np.asarray(often | shared & self.nouns)
@@ -131,6 +137,11 @@ class Space:
     @cached_property
     def index(self) -> dict[str, int]:
         return {term: number for number, term in enumerate(self.terms)}
+
+    @cached_property
+    def index_by_key(self) -> dict[Key, int]:
+        """As `index`, by the form in which the matcher knows a term."""
+        return {key: number for number, key in enumerate(keys_of(self.terms))}
 
     def place(self, sentences: list[str]) -> Floats:
         """Where other sentences stand among the clauses."""

@@ -7,14 +7,13 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from onsi.cfslda.corpus import term_counts
+from onsi.cfslda.corpus import Corpus, term_counts
 from onsi.cfslda.correlation import MAX_WEIGHT, Correlated
 from onsi.cfslda.regression import fit_weights
 from onsi.cfslda.space import Space
 from onsi.cfslda.vocabulary import incidence
-from onsi.text.clauses import split_clauses
 from onsi.text.encoder import unit
-from onsi.text.tokens import Flags, Floats, tokenize
+from onsi.text.tokens import Flags, Floats
 
 # A feature with this many examples is turned half as far towards them as one with any number.
 HALF_TRUST, PULL = 4, 1.2
@@ -45,9 +44,9 @@ def teach(space: Space, learned: Correlated, labels: Flags) -> Correlated:
     taught = np.asarray(labels.any(axis=0))
     before = learned.weights[:, taught]
     judge = _Judge(space, before, labels[:, taught])
-    alone = split_clauses(tokenize(space.terms))
-    by_term = incidence(alone.texts, np.arange(len(alone)), (len(space.terms), len(alone)))
-    present = sparse.vstack([space.present, (by_term @ term_counts(alone, space.terms) > 0).astype(np.float32)], "csr")
+    alone = Corpus(space.terms)
+    within_terms = alone.by_review @ term_counts(alone.clauses, space.terms) > 0
+    present = sparse.vstack([space.present, within_terms.astype(np.float32)], "csr")
     chances = expit(
         SHARPNESS * (judge.logits(np.vstack([space.clauses, space.place(space.terms)]), present) + LENIENCE)
     )
@@ -70,7 +69,8 @@ class _Judge:
         seen, self._review = np.unique(reviews[labelled], return_inverse=True)
         self._weights, self._labels = weights, labels[seen]
         self._sum = incidence(self._review, np.arange(len(labelled)), (len(seen), len(labelled)))
-        self._inputs = space.clauses[labelled], space.present[labelled]
+        present = space.present[labelled]
+        self._inputs = space.clauses[labelled], present, self._prior(present)
         sizes = [1, 1, space.clauses.shape[1], len(space.terms)]
         self._cuts = np.cumsum(sizes)[:-1]
         # In these units every parameter has the same penalty.
@@ -79,7 +79,10 @@ class _Judge:
         self._adopt(minimize(self._loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x)
 
     def logits(self, meaning: Floats, present: sparse.csr_array) -> Floats:
-        so_far = self._bias + (1 + self._trust) * self._prior(present)
+        return self._logits(meaning, present, self._prior(present))
+
+    def _logits(self, meaning: Floats, present: sparse.csr_array, prior: Floats) -> Floats:
+        so_far = self._bias + (1 + self._trust) * prior
         return np.asarray(so_far + meaning @ self.by_meaning + present @ self._by_term)
 
     def _prior(self, present: sparse.csr_array) -> Floats:
@@ -91,13 +94,13 @@ class _Judge:
 
     def _loss(self, flat: Floats) -> tuple[float, Floats]:
         self._adopt(flat)
-        meaning, present = self._inputs
-        logits = self.logits(meaning, present)
+        meaning, present, prior = self._inputs
+        logits = self._logits(meaning, present, prior)
         # Minus the logarithm of the chance that no clause of a review mentions the feature.
         none = self._sum @ np.logaddexp(0, logits).astype(float) + 1e-9
         loss = np.where(self._labels, -np.log(-np.expm1(-none)), none).sum()
         slopes = np.where(self._labels, np.exp(-none) / np.expm1(-none), 1)
         errors = (slopes[self._review] * expit(logits)).astype(np.float32)
-        by_prior = (errors * self._prior(present)).sum(axis=0)
+        by_prior = (errors * prior).sum(axis=0)
         gradient = np.vstack([errors.sum(axis=0), by_prior, meaning.T @ errors, present.T @ errors])
         return float(loss + flat @ flat / 2), (gradient * self._units).ravel() + flat

@@ -21,11 +21,11 @@ COMPOUND_USES = 8
 def features_of(space: Space, learned: Correlated, seeds: Sequence[Seed]) -> list[Feature]:
     weights = _for_longest_match(space, learned.weights)
     # Rare terms go first when there are too many.
-    worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(space.counts.sum(axis=0))[:, None]
+    worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(space.uses)[:, None]
     worth[(np.abs(weights) < WEAKEST) | space.general[:, None]] = 0
     worth[np.argsort(np.argsort(-worth, axis=0, kind="stable"), axis=0) >= MAX_TERMS_A_FEATURE] = 0
     kept = worth > np.sort(np.append(worth, np.zeros(MAX_TERMS + 1)))[-MAX_TERMS - 1]
-    number_of = dict(zip(keys_of(space.terms), range(len(space.terms)), strict=True))
+    number_of = space.index_by_key
     claimed = {key for seed in seeds for key in keys_of(seed.words)}
     features = []
     for column, seed in enumerate(seeds):
@@ -49,14 +49,14 @@ def _for_longest_match(space: Space, weights: Floats) -> Floats:
 
     A term that is sure of one feature is left to it.
     """
-    sums, uses = weights.copy(), space.counts.sum(axis=0)
+    sums = weights.copy()
     for phrase in np.flatnonzero(space.is_phrase):
         words = _words_of(space, space.terms[phrase])
         parts = weights[words].sum(axis=0)
         total = parts + weights[phrase]
         # Other phrases would only lengthen the list, or take a word from a second feature.
         decides = ((parts < 1) != (total < 1)).any() and np.abs(weights[phrase]).max() > 2 * WEAKEST
-        is_compound = space.nouns[words].all() and weights[phrase].max() > 1 and uses[phrase] >= COMPOUND_USES
+        is_compound = space.nouns[words].all() and weights[phrase].max() > 1 and space.uses[phrase] >= COMPOUND_USES
         wanted = (decides or is_compound) and ((total >= 1).sum() < 2 or (parts < 1).all())
         sums[phrase] = np.minimum(total, MAX_WEIGHT) if wanted else 0
     best = sums.max(axis=1, keepdims=True)

@@ -31,10 +31,9 @@ MAX_WORD_LENGTH = 30
 
 @dataclass
 class Vocabulary:
-    """`reviews` counts the reviews that use each term. `suspicion` is above 0 for terms written like names."""
+    """`suspicion` is above 0 for terms written like names."""
 
     terms: list[str]
-    reviews: Ints
     nouns: Flags
     suspicion: Floats
 
@@ -83,7 +82,6 @@ def choose_vocabulary(
     doubts = dict(zip(forms.tolist(), (suspicion * ~named).tolist(), strict=True))
     return Vocabulary(
         terms,
-        np.array([counted[term] for term in terms], np.int64),
         np.array([_is_noun_phrase(term.split()) for term in terms], bool),
         np.array([max(doubts.get(term_form(word), 0.0) for word in term.split()) for term in terms], float),
     )

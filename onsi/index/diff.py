@@ -42,7 +42,7 @@ def diff(
     check_table_output(output)
     old, new = as_ontology(before), as_ontology(after)
     result = Difference(Table(list(changes(old, new)), list(Change._fields)).frame(), None)
-    inputs = [model.origin.path for model in (old, new) if model.origin]
+    inputs = [*old.paths, *new.paths]
     if source is not None:
         reviews = open_reviews(source, **options)
         inputs += reviews.paths

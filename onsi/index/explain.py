@@ -42,7 +42,7 @@ def explanation(ontology: Ontology, text: str, question: str = "") -> Explanatio
     mentions = matches.mentions
     reached = zip(mentions.clauses[mentions.starts].tolist(), mentions.features[mentions.starts].tolist(), strict=True)
     moods = dict(zip(reached, matches.sentiments().tolist(), strict=True))
-    quotes = tokens.spans(*matches.clauses.quoted(np.arange(len(matches.clauses)))).to_pylist()
+    quotes = matches.clauses.quotes()
     opinions, rows = _opinions(matches), []
     for (clause, feature), (score, listed) in sorted(terms.items(), key=lambda item: (item[0][0], -item[1][0])):
         mood, label = moods.get((clause, feature)), matches.labels[feature]

@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from onsi.index.sentiment import Evidence, sentiments
 from onsi.reviews.arrays import arrow, string, strings
@@ -90,8 +91,6 @@ class Matches:
         return pa.Table.from_arrays(list(columns.values()), list(columns))
 
     def _joined_terms(self) -> pa.Array:
-        import pyarrow.compute as pc
-
         supports = self.mentions.weights > 0
         names = _named(self.terms, self.found.entries[self.mentions.matches[supports]])
         offsets = np.append(0, np.cumsum(supports))[self.mentions.bounds]

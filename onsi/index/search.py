@@ -55,7 +55,7 @@ def search(
         best = best.sort_by([("score", "descending"), ("row", "ascending")]).slice(0, top)
     table = with_written_dates(best)
     if output:
-        write_table(table, output, inputs=[*reviews.paths, *([model.origin.path] if model.origin else [])])
+        write_table(table, output, inputs=[*reviews.paths, *model.paths])
     return as_frame(table)
 
 

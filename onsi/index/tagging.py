@@ -81,7 +81,7 @@ def tag(
         tables = (widened(batch, features) if wide else with_written_dates(batch.mentions()) for batch in batches)
         if output is None:
             return as_frame(pa.concat_tables(tables))
-        write_table(tables, output, inputs=[*reviews.paths, *([model.origin.path] if model.origin else [])])
+        write_table(tables, output, inputs=[*reviews.paths, *model.paths])
     log.info("%s", summary)
     return summary
 

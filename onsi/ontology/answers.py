@@ -14,6 +14,7 @@ from pyoxigraph import Triple as RdfTriple
 from onsi.errors import OnsiError
 from onsi.files import PathLike, atomic_write
 from onsi.ontology.vocabulary import XSD
+from onsi.reviews.formulas import FORMULA, NEGATIVE_NUMBER
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -105,7 +106,7 @@ def _plain(term: Any) -> Any:
 def _cell(value: object) -> object:
     """Escaped as `write_table` does it, whose libraries take longer to load than a query to run."""
     if isinstance(value, str):
-        return "'" + value if re.match(r"(?!-\d+([.,]\d+)?\Z)'*[=+\-@\t\r]", value) else value
+        return "'" + value if re.match(rf"(?!{NEGATIVE_NUMBER}\Z){FORMULA}", value) else value
     return str(value).lower() if isinstance(value, bool) else value
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from onsi.ontology.model import Baseline, Entry, Feature, Ontology, Opinion, Term, Weights, strength, term_key
-from onsi.ontology.normal import clean_label, normalise, rounded
+from onsi.ontology.normal import clean_label, name_key, normalise, rounded
 
 
 def weights(entries: Iterable[Term | Opinion]) -> Weights:
@@ -98,7 +98,7 @@ def add_learned(ontology: Ontology, features: Iterable[Feature] = (), opinions: 
 def _joined(present: list[Entry], offered: Iterable[Entry], corrected: set[str], learned: Weights) -> list[Entry]:
     entries = {term_key(entry.label): entry for entry in present}
     for entry in _uncorrected(list(offered), corrected, deleted=learned.keys() - entries.keys()):
-        key = term_key(clean_label(entry.label))
+        key = name_key(entry.label)
         entries[key] = replace(entry, iri=entries[key].iri if key in entries else None)
         learned[key] = rounded(strength(entry))
     return list(entries.values())

@@ -85,6 +85,11 @@ class Ontology:
     baseline: Baseline = field(default_factory=Baseline, compare=False, repr=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
 
+    @property
+    def paths(self) -> list[Path]:
+        """The file that this was read from, if any, which no output may replace."""
+        return [self.origin.path] if self.origin else []
+
     def find(self, name: str) -> Feature | None:
         """The feature of exactly this name, or else of this name in any case."""
         exact = [feature for feature in self.features if feature.label == name]

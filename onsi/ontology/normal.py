@@ -21,6 +21,11 @@ def clean_label(label: str) -> str:
     return cleaned
 
 
+def name_key(label: str) -> str:
+    """The `term_key` that a label will have once it is saved."""
+    return term_key(clean_label(label))
+
+
 def rounded(number: float) -> float:
     if not abs(number) <= LARGEST_NUMBER:
         raise OnsiError(f"{number} is not a usable weight; give a number such as 1.5, of at most a million.")

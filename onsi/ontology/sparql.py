@@ -61,11 +61,7 @@ def answer(
         _check_shipped(name, parameters, index)
     text = v.query_text(name) if name else checked(_text(sparql))
     if output:
-        paths = (
-            sparql,
-            index,
-            ontology.origin and ontology.origin.path if isinstance(ontology, Ontology) else ontology,
-        )
+        paths = [sparql, index, *(ontology.paths if isinstance(ontology, Ontology) else [ontology])]
         check_output(output, [path for path in paths if path and os.path.exists(path)])  # noqa: PTH110
     with _dataset(ontology, index) as (store, base_iri):
         if name:

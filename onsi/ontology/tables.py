@@ -29,7 +29,7 @@ class Table(NamedTuple):
         if output:
             from onsi.reviews.writing import write_table
 
-            write_table(self.frame(), output, inputs=[ontology.origin.path] if ontology.origin else [])
+            write_table(self.frame(), output, inputs=ontology.paths)
 
 
 def show(

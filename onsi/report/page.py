@@ -54,7 +54,7 @@ def write_report(
     model = as_ontology(ontology)
     tagged = tag_reviews(model, source, dates=True, quotes=quotes, **options)
     path = Path(f"{tagged.name}-report.html" if output is None else output)
-    check_output(path, [*tagged.paths, *([model.origin.path] if model.origin else [])])
+    check_output(path, [*tagged.paths, *model.paths])
     opinions = opinions_of(model, tagged)
     context = Context(model, opinions, QuoteBook(model, opinions, tagged.mentions) if quotes else None)
     drivers = find_drivers(opinions)

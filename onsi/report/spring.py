@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 from markupsafe import Markup
@@ -11,7 +10,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from onsi.errors import OnsiError
-from onsi.files import PathLike, atomic_write, check_output
+from onsi.files import PathLike, atomic_write, check_output, figure_format
 from onsi.ontology.model import Feature, Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.report import drawing
@@ -37,9 +36,7 @@ class _Node:
 
 def plot(ontology: Ontology | PathLike, output: PathLike) -> None:
     """Draw the spring view into an .svg or .png file."""
-    suffix = Path(output).suffix.lower()
-    if suffix not in (".svg", ".png"):
-        raise OnsiError(f"Cannot draw into {Path(output).name}; give a name that ends in .svg or .png.")
+    image_format = figure_format(output)
     check_output(output, [] if isinstance(ontology, Ontology) else [ontology])
     features = as_ontology(ontology).features
     if not 0 < len(features) <= MAX_FEATURES:
@@ -48,7 +45,7 @@ def plot(ontology: Ontology | PathLike, output: PathLike) -> None:
         )
     with drawing.house_style(), atomic_write(output) as scratch:
         figure = _draw(_nodes(features))
-        if suffix == ".svg":
+        if image_format == "svg":
             scratch.write_bytes(drawing.svg_bytes(figure))
         else:
             figure.savefig(scratch, format="png", dpi=144)

@@ -1,12 +1,9 @@
 """Step 2: a requirement's enriched vector. Relatedness proposes its weights and labelled reviews correct them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit
 
-from onsi.cfslda.corpus import term_counts
 from onsi.text.clauses import Clauses
 from onsi.text.tokens import Floats
 
@@ -18,11 +15,14 @@ LEAST_WEIGHT = 0.05
 USUAL_TOKENS = 30
 
 
-def bag_of_words(clauses: Clauses, terms: Sequence[str]) -> sparse.csr_array:
-    """Reviews by terms. A term counts once, and for less in a long review, where chance alone brings more of them."""
+def bag_of_words(clauses: Clauses, counts: sparse.csr_array) -> sparse.csr_array:
+    """Reviews by terms, from `counts` of clauses by terms.
+
+    A term counts once, and for less in a long review, where chance alone brings more of them.
+    """
     tokens = clauses.tokens
-    found = term_counts(clauses, terms).tocoo()
-    bag = sparse.csr_array((found.data, (clauses.texts[found.row], found.col)), (tokens.text_count, len(terms)))
+    found = counts.tocoo()
+    bag = sparse.csr_array((found.data, (clauses.texts[found.row], found.col)), (tokens.text_count, counts.shape[1]))
     worth = 1 / np.sqrt(np.clip(np.diff(tokens.text_bounds) / USUAL_TOKENS, 1, 8))
     bag.data = np.repeat(worth, np.diff(bag.indptr))
     return bag

@@ -57,7 +57,8 @@ def learn(reviews: Sequence[str], request: Request, encoder: Encoder) -> Model:
     corpus = Corpus(list(dict.fromkeys([*request.examples.texts, *reviews])), named_words=named_words(request.seeds))
     terms = candidate_terms(corpus, meanings, request, encoder)
     vectors = encoder.encode(terms)
-    counts, bag = term_counts(corpus.clauses, terms), bag_of_words(corpus.clauses, terms)
+    counts = term_counts(corpus.clauses, terms)
+    bag = bag_of_words(corpus.clauses, counts)
     budget = min(CLAUSES_EACH, CLAUSES_IN_ALL // len(meanings))
     lessons = []
     for meaning, truth in zip(meanings, request.truth.T, strict=True):

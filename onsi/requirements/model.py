@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from onsi.cfslda.corpus import term_counts
 from onsi.ontology.model import Feature, Term
 from onsi.requirements.enrichment import bag_of_words
 from onsi.requirements.neighbours import Neighbours
-from onsi.reviews.arrays import strings
+from onsi.reviews.arrays import string, strings
 from onsi.text.clauses import Clauses
 from onsi.text.lemmas import lemma, term_form
 from onsi.text.tokens import Flags, Floats
@@ -30,7 +31,7 @@ class Model:
     classifiers: list[Neighbours]
 
     def bag(self, clauses: Clauses) -> sparse.csr_array:
-        return bag_of_words(clauses, self.terms)
+        return bag_of_words(clauses, term_counts(clauses, self.terms))
 
     def scores(self, bag: sparse.csr_array) -> Floats:
         return np.asarray((bag @ self.weights).round(4) + 0.0)
@@ -44,7 +45,7 @@ class Model:
         strongest = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights >= LEAST_SHOWN)]
         found = bag[:, strongest].sorted_indices()
         names = strings([self.terms[term] for term in strongest]).take(found.indices)
-        return pc.binary_join(pa.LargeListArray.from_arrays(found.indptr, names), strings(["|"])[0])
+        return pc.binary_join(pa.LargeListArray.from_arrays(found.indptr, names), string("|"))
 
     def table(self) -> pd.DataFrame:
         terms, columns = np.nonzero(self.weights)

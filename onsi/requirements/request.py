@@ -5,7 +5,7 @@ from onsi.cfslda.seeds import Features, parse_features
 from onsi.cfslda.settings import check_seed
 from onsi.errors import OnsiError
 from onsi.ontology.model import term_key
-from onsi.ontology.normal import clean_label
+from onsi.ontology.normal import name_key
 from onsi.requirements.defaults import SOCIAL_REQUIREMENTS
 from onsi.reviews.options import Source
 from onsi.reviews.wording import quoted
@@ -39,4 +39,4 @@ class Request:
             )
         if wordless := [each.name for each in self.seeds if not each.subjects and not each.words]:
             raise OnsiError(f"The requirement {quoted(wordless[0])} has no word to go by; rename it or add seed words.")
-        self.truth = self.examples.matrix(list(map(term_key, self.names)), lambda name: term_key(clean_label(name)))
+        self.truth = self.examples.matrix(list(map(term_key, self.names)), name_key)

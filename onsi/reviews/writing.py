@@ -17,13 +17,12 @@ import pyarrow.compute as pc
 from onsi.errors import OnsiError
 from onsi.files import PathLike, atomic_write, check_output
 from onsi.reviews.arrays import arrow, string, strings, whole
+from onsi.reviews.formulas import FORMULA, NEGATIVE_NUMBER
 from onsi.reviews.xlsx import write_xlsx
 
 T = TypeVar("T")
 
 STDOUT = "-"
-# An apostrophe is the spreadsheets' own mark for text. One that is there already gets another, so it can be undone.
-_FORMULA = r"'*[=+\-@\t\r]"
 _ROW_GROUP_BYTES = 8_000_000
 
 
@@ -47,12 +46,11 @@ def write_table(table: Any, path: PathLike | None, *, inputs: Iterable[PathLike]
 
 
 def unescaped(table: pa.Table) -> pa.Table:
-    return _replaced(table, f"^'({_FORMULA})", r"\1")
+    return _replaced(table, f"^'({FORMULA})", r"\1")
 
 
 def _escaped(table: pa.Table) -> pa.Table:
-    """A plain negative number is harmless, and stays a number."""
-    return _replaced(table, f"^({_FORMULA})", r"'\1", unless=r"^-\d+([.,]\d+)?$")
+    return _replaced(table, f"^({FORMULA})", r"'\1", unless=f"^{NEGATIVE_NUMBER}$")
 
 
 def _replaced(table: pa.Table, pattern: str, replacement: str, unless: str = "^$") -> pa.Table:

@@ -65,6 +65,10 @@ class Clauses:
                 edge[moving] += step
         return first, last
 
+    def quotes(self) -> list[str]:
+        """Each clause as it was written."""
+        return list(self.tokens.spans(*self.quoted(np.arange(len(self)))).to_pylist())
+
 
 def split_clauses(tokens: Tokens) -> Clauses:
     """A clause ends with its sentence or before a word such as "but"; a part at a comma or an "and"."""

@@ -76,12 +76,9 @@ class Tokens:
             self._forms[function] = list(map(function, self.words))
         return self._forms[function]
 
-    def per_word(self, function: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
-        return np.fromiter(map(function, self.words), dtype, len(self.words))
-
     def lookup(self, function: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
         """The function's value for every token, computed once per distinct word."""
-        return self.per_word(function, dtype).take(self.ids)
+        return np.fromiter(map(function, self.words), dtype, len(self.words)).take(self.ids)
 
     def spans(self, first: Ints, last: Ints) -> pa.Array:
         """The original text from each first token to each last one, inclusive. Spans are in order and disjoint."""
