@@ -18,7 +18,7 @@ from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
 DATABASE = Path("/usr/share/wordnet")
 LEXNAMES_MANUAL = Path("/usr/share/man/man5/lexnames.5WN.gz")
-TARGET = Path(__file__).parent.parent / "onsi" / "text" / "data"
+TARGET = Path(__file__).parent.parent / "onsi" / "text" / "english" / "data"
 
 
 class DebianWordNet(WordNetCorpusReader):

@@ -10,7 +10,7 @@ from onsi.analysis.opinions import Opinions
 from onsi.analysis.rule import Rule
 from onsi.analysis.scores import Scores
 from onsi.analysis.weights import SCHEMES, weights_of
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.text.tokens import Flags, Floats, Ints
 
 _TAIL = 0.025

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from onsi.analysis.intervals import Z
 from onsi.analysis.opinions import Opinions
 from onsi.analysis.reading import read_opinions, write_result
-from onsi.files import PathLike
+from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.reviews.options import ReadOptions, Source
 from onsi.text.tokens import Floats

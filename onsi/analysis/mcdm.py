@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from onsi.analysis import formulas
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.text.tokens import Floats
 
 log = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from onsi.errors import OnsiError
-from onsi.index.tagging import Tagged
+from onsi.core.errors import OnsiError
 from onsi.ontology.model import Ontology
+from onsi.tagging.tagging import Tagged
 from onsi.text.tokens import Flags, Floats, Ints
 
 

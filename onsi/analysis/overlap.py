@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from onsi.analysis.opinions import Opinions
-from onsi.reviews.wording import listed, quoted
+from onsi.core.wording import listed, quoted
 
 _LEAST_OVERLAP = 0.25
 _TIME_BANDS = 10

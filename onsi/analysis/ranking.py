@@ -16,8 +16,8 @@ from onsi.analysis.reading import read_opinions, write_result
 from onsi.analysis.rule import MIN_REVIEWS, Rule
 from onsi.analysis.scores import Scores
 from onsi.analysis.weights import Weighting, weights_of
-from onsi.errors import OnsiError
-from onsi.files import PathLike
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.reviews.options import ReadOptions, Source
 from onsi.text.tokens import Flags, Floats

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from onsi.analysis.opinions import Opinions, opinions_of
-from onsi.errors import OnsiError
-from onsi.files import PathLike
-from onsi.index.tagging import tag_reviews
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
+from onsi.output.writing import check_table_output, write_table
 from onsi.reviews.options import ReadOptions, Source
-from onsi.reviews.writing import check_table_output, write_table
+from onsi.tagging.tagging import tag_reviews
 
 
 def read_opinions(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from onsi.analysis import formulas, mcdm
 from onsi.analysis.weights import Weighting
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.text.tokens import Floats
 
 MIN_REVIEWS = 10

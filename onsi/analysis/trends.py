@@ -13,8 +13,8 @@ from onsi.analysis.changes import Change, find_changes
 from onsi.analysis.intervals import summarise
 from onsi.analysis.opinions import Opinions
 from onsi.analysis.reading import read_opinions, write_result
-from onsi.errors import OnsiError
-from onsi.files import PathLike
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.reviews.options import ReadOptions, Source
 from onsi.text.tokens import Floats, Ints

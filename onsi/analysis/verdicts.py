@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from onsi.analysis.drivers import Drivers
 from onsi.analysis.ranking import Ranking
-from onsi.reviews.wording import listed, printable
+from onsi.core.wording import listed, printable
 
 
 def shortened(label: str, width: int = 60) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 from onsi.analysis.drivers import find_drivers
 from onsi.analysis.mcdm import shares
 from onsi.analysis.opinions import Opinions
-from onsi.errors import OnsiError
-from onsi.reviews.wording import listed, quoted
+from onsi.core.errors import OnsiError
+from onsi.core.wording import listed, quoted
 from onsi.text.tokens import Floats
 
 Weighting = str | Mapping[str, float]

@@ -1,1 +1,1 @@
-"""Learning: topics, correlated terms, weights and the opinion lexicon."""
+"""The two engines that find features and their terms."""

@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 
 from onsi.cfslda import topics as lda
 from onsi.cfslda.corpus import Corpus
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.ontology.model import Feature, Ontology, Term
 from onsi.text.tokens import Flags, Floats, Ints
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onsi.cfslda.first_opinions import first_polarity
-from onsi.cfslda.probes import ASIDES, COMPLAINTS, PRAISE, SETTING
 from onsi.cfslda.space import Space
 from onsi.text.encoder import unit
+from onsi.text.english.opinion_words import first_polarity
+from onsi.text.english.probes import ASIDES, COMPLAINTS, PRAISE, SETTING
 from onsi.text.tokens import Flags, Floats, Ints
 
 MAX_DISCOVERED = 20

@@ -12,7 +12,7 @@ from onsi.cfslda.seeds import Seed, directions, relatives
 from onsi.cfslda.space import Space
 from onsi.cfslda.teaching import taught_directions, teach
 from onsi.cfslda.terms import features_of
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.ontology.model import Feature
 from onsi.text.tokens import Flags, Floats
 

@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from onsi.text import wordnet
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder, unit
-from onsi.text.grammar import TITLES
-from onsi.text.lemmas import is_english, lemma
-from onsi.text.lexicon import part_of_speech
+from onsi.text.english import wordnet
+from onsi.text.english.grammar import TITLES
+from onsi.text.english.lemmas import is_english, lemma
+from onsi.text.english.lexicon import part_of_speech
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import keys_of
-from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats, Ints
 
 _TITLES = frozenset(TITLES.split())

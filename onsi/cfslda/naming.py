@@ -7,12 +7,12 @@ from itertools import islice
 import numpy as np
 
 from onsi.cfslda.discovery import Group
-from onsi.cfslda.probes import SETTING
 from onsi.cfslda.space import Space
-from onsi.text import wordnet
 from onsi.text.encoder import unit
-from onsi.text.lemmas import lemma
-from onsi.text.lexicon import is_noun, part_of_speech, vader_valences
+from onsi.text.english import wordnet
+from onsi.text.english.lemmas import lemma
+from onsi.text.english.lexicon import is_noun, part_of_speech, vader_valences
+from onsi.text.english.probes import SETTING
 from onsi.text.tokens import Flags, Floats
 
 STRONG = 1.15

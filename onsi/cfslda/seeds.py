@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from onsi.cfslda.space import Space
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.ontology.labels import AROUND, subjects_of
 from onsi.ontology.normal import clean_label, name_key
-from onsi.text import wordnet
 from onsi.text.encoder import unit
-from onsi.text.lemmas import lemma
+from onsi.text.english import wordnet
+from onsi.text.english.lemmas import lemma
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import keys_of
-from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats
 
 Features = str | Sequence[str] | Mapping[str, Sequence[str]]

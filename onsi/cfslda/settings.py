@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 
 
 @dataclass(frozen=True)

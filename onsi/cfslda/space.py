@@ -9,13 +9,13 @@ import numpy as np
 from scipy import linalg, sparse
 
 from onsi.cfslda.corpus import Corpus
-from onsi.cfslda.probes import GENERAL_WORDS, INCIDENTAL
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.text.encoder import Encoder, unit
-from onsi.text.lemmas import term_form
-from onsi.text.lexicon import part_of_speech, vader_valences
+from onsi.text.english.lemmas import term_form
+from onsi.text.english.lexicon import part_of_speech, vader_valences
+from onsi.text.english.probes import GENERAL_WORDS, INCIDENTAL
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import Key, keys_of
-from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats, Ints
 
 MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 70_000

@@ -8,7 +8,7 @@ from onsi.cfslda.correlation import MAX_WEIGHT, Correlated
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
 from onsi.ontology.model import Feature, Term
-from onsi.text.lemmas import lemma, term_form
+from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import Floats, Ints
 

@@ -10,13 +10,13 @@ from scipy import sparse
 
 from onsi.cfslda.names import name_signs, sound_like_names
 from onsi.cfslda.settings import Preprocessing
-from onsi.text import grammar
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
-from onsi.text.lemmas import is_english, lemma, term_form
-from onsi.text.lexicon import is_noun
+from onsi.text.english import grammar
+from onsi.text.english.lemmas import is_english, lemma, term_form
+from onsi.text.english.lexicon import is_noun
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import keys_of
-from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats, Ints
 
 CURRENCIES = frozenset("$£€¥₹")

@@ -9,12 +9,12 @@ from onsi.cli.app import app
 from onsi.cli.learn import Encoder, Seed
 from onsi.cli.options import Output, ReviewFiles, reads_reviews
 from onsi.cli.output import print_table
+from onsi.core.wording import quoted
 from onsi.reviews.options import ReadOptions
-from onsi.reviews.wording import quoted
 
 if TYPE_CHECKING:
-    from onsi.analysis.compare import Comparison
-    from onsi.analysis.compare_audit import Audit
+    from onsi.compare.audit import Audit
+    from onsi.compare.comparison import Comparison
 
 _ONTOLOGY = "Score this ontology against all the labels, in place of the comparison."
 _PLOT = "Draw precision, recall and F1 against the number of query documents, as .svg or .png."
@@ -32,7 +32,7 @@ def compare(
     encoder: Encoder = None,
 ) -> None:
     """Set OnSI beside Naive Bayes, k-means, LDA and LSI, on reviews with a "features" column."""
-    from onsi.analysis import compare as comparing
+    from onsi.compare import comparison as comparing
 
     result = comparing.compare(
         files, ontology=ontology, output=output, plot=plot, seed=seed, encoder=encoder, **options

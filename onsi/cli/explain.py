@@ -7,7 +7,7 @@ import typer
 from onsi.cli.app import app
 from onsi.cli.options import OntologyFile
 from onsi.cli.output import print_table
-from onsi.reviews.wording import printable
+from onsi.core.wording import printable
 
 
 @app.command()
@@ -17,8 +17,8 @@ def explain(
     question: Annotated[str, typer.Option(metavar="TEXT", help="The survey question that it answers.")] = "",
 ) -> None:
     """Show which terms give a text its features and sentiment."""
-    from onsi.index.explain import explanation
     from onsi.ontology.storage import load
+    from onsi.tagging.explain import explanation
 
     result = explanation(load(ontology), text, question)
     if result.table.rows:

@@ -44,7 +44,7 @@ def build(
     author: Annotated[str | None, _option("The column that names a review's author.", "COLUMN")] = None,
 ) -> None:
     """Learn an ontology from reviews, and show its features."""
-    from onsi.cfslda.build import build as learn
+    from onsi.learning.build import build as learn
     from onsi.ontology.tables import table_of
 
     ontology = learn(
@@ -80,7 +80,7 @@ def update(
     encoder: Encoder = None,
 ) -> None:
     """Add the terms of new reviews, keeping every correction."""
-    from onsi.cfslda.update import update as learn
+    from onsi.learning.update import update as learn
 
     result = learn(
         ontology, files, examples=examples, accept=accept or (), dry_run=dry_run, seed=seed, encoder=encoder, **options
@@ -108,6 +108,6 @@ def sample(
     seed: Seed = 0,
 ) -> None:
     """Write the reviews most worth labelling, with the current guess filled in."""
-    from onsi.cfslda.sample import sample as choose
+    from onsi.learning.sample import sample as choose
 
     choose(ontology, files, count=count, examples=examples, seed=seed, output=output or "-", **options)

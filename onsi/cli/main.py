@@ -7,7 +7,7 @@ import sys
 from importlib import import_module
 
 from onsi.cli.app import app
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 
 # Importing a module registers its commands, and `--help` lists them in this order.
 for _topic in ("learn", "tag", "explain", "ontology", "edit", "analysis", "report", "filter", "index", "compare"):

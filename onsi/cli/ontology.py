@@ -12,7 +12,7 @@ import typer
 from onsi.cli.app import app
 from onsi.cli.options import OntologyFile, Output, reads_reviews
 from onsi.cli.output import print_table
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.reviews.options import ReadOptions
 
 log = logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def query(
     Shipped queries: features, terms-of-feature, features-of-term, ambiguous-terms, best-feature, opinions; and with
     --index: reviews-about, worst-quotes, sentiment-by-provider, features-together.
     """
-    from onsi.ontology.sparql import answer, shipped_queries
+    from onsi.ontology.sparql.running import answer, shipped_queries
 
     if any("=" not in pair for pair in param or ()):
         raise OnsiError("A parameter needs a name and a value; write it as --param feature=Cost.")
@@ -97,7 +97,7 @@ def _typed(value: str) -> str | int | float:
 
 
 def _print_text(text: str) -> None:
-    from onsi.reviews.wording import printable
+    from onsi.core.wording import printable
 
     if sys.stdout.isatty():
         print("\n".join(map(printable, text.splitlines())))
@@ -111,8 +111,8 @@ def check(
     reason: Annotated[bool, typer.Option("--reason", help="Also run the HermiT reasoner, which needs Java.")] = False,
 ) -> None:
     """Name what is unusable or doubtful in an edited ontology. Exits with 1 if anything is unusable."""
-    from onsi.ontology.annotations import UNUSABLE, Problem
     from onsi.ontology.check import problems
+    from onsi.ontology.owl.annotations import UNUSABLE, Problem
 
     found = problems(ontology, reason=reason)
     if found:
@@ -132,7 +132,7 @@ def diff(
     output: Output = None,
 ) -> None:
     """Say what changed between two ontologies and, given reviews, which rows change tags."""
-    from onsi.index.diff import diff as compare
+    from onsi.tagging.diff import diff as compare
 
     result = compare(before, after, files or None, output=output, **options)
     if str(output) == "-":

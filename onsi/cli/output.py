@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from onsi.reviews.wording import printable
+from onsi.core.wording import printable
 
 _PIPE_WIDTH = 160
 

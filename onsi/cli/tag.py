@@ -31,6 +31,6 @@ def tag(
     ] = None,
 ) -> None:
     """Write one line for each mention of a feature."""
-    from onsi.index import tagging
+    from onsi.tagging import tagging
 
     tagging.tag(ontology, files, output=output, wide=wide, scheduler=scheduler, **options)

@@ -1,1 +1,1 @@
-"""The matcher, mentions, the RDF index and partitioned runs."""
+"""The RDF index of reviews, and search."""

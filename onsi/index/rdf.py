@@ -9,22 +9,30 @@ from typing import Unpack
 
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store, parse, serialize
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike, atomic_write, check_output
-from onsi.index.batches import TaggedBatch, in_parallel, tag_batch
-from onsi.index.matcher import Matcher
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike, atomic_write, check_output
+from onsi.core.locking import locked
 from onsi.index.turtle import Piece, TurtleWriter
-from onsi.ontology import vocabulary as v
 from onsi.ontology.changes import fingerprint
-from onsi.ontology.indexes import FINGERPRINT, SYNTAXES, UNFINISHED, check_version, is_store, put_ontology, readable
-from onsi.ontology.locking import locked
 from onsi.ontology.model import Ontology
 from onsi.ontology.normal import normalised
-from onsi.ontology.statements import as_read
+from onsi.ontology.owl import vocabulary as v
+from onsi.ontology.owl.statements import as_read
+from onsi.ontology.sparql.indexes import (
+    FINGERPRINT,
+    SYNTAXES,
+    UNFINISHED,
+    check_version,
+    is_store,
+    put_ontology,
+    readable,
+)
 from onsi.ontology.storage import as_ontology
-from onsi.reviews.dates import order_shown
+from onsi.reviews.detection.dates import order_shown
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import Reviews, open_reviews
+from onsi.tagging.batches import TaggedBatch, in_parallel, tag_batch
+from onsi.tagging.matcher import Matcher
 
 _FIRST_LINE = b"# An OnSI index of reviews\n"
 _OTHER_FILES = r"\.(owl|owx|rdf|xml|n3|nq|trig|jsonld|jsonl?|csv|tsv|txt|xlsx|parquet|gz)"

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Unpack
 import numpy as np
 import pyarrow as pa
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike
-from onsi.index.batches import TaggedBatch, as_frame, in_parallel, tag_batch, with_written_dates
-from onsi.index.matcher import Matcher
+from onsi.core.arrays import arrow, mapped, numbers
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
+from onsi.core.wording import printable
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
-from onsi.reviews.arrays import arrow, mapped, numbers
+from onsi.output.writing import check_table_output, write_table
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import open_reviews
-from onsi.reviews.wording import printable
-from onsi.reviews.writing import check_table_output, write_table
-from onsi.text.lemmas import lemma
-from onsi.text.stopwords import STOP_WORDS
+from onsi.tagging.batches import TaggedBatch, as_frame, in_parallel, tag_batch, with_written_dates
+from onsi.tagging.matcher import Matcher
+from onsi.text.english.lemmas import lemma
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.tokens import Floats, tokenize
 
 if TYPE_CHECKING:

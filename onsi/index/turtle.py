@@ -10,10 +10,10 @@ from typing import Any
 
 from pyoxigraph import RdfFormat, serialize
 
-from onsi.index.batches import TaggedBatch
-from onsi.ontology import vocabulary as v
 from onsi.ontology.model import Ontology, term_key
-from onsi.ontology.statements import vocabulary
+from onsi.ontology.owl import vocabulary as v
+from onsi.ontology.owl.statements import vocabulary
+from onsi.tagging.batches import TaggedBatch
 
 _DETAILS = ("id", "provider", "date", "written_date", "rating", "question")
 _AGEING = re.compile(r"(?i)\b(ago|yesterday|today)\b")

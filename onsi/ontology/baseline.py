@@ -106,7 +106,7 @@ def _joined(present: list[Entry], offered: Iterable[Entry], corrected: set[str],
 
 def _uncorrected(offered: list[Entry], corrected: set[str], deleted: set[str]) -> list[Entry]:
     """A user's "nurses" also settles "nurse", and a word that they took out does not come back inside a phrase."""
-    from onsi.text.lemmas import lemma
+    from onsi.text.english.lemmas import lemma
     from onsi.text.phrasebook import keys_of
 
     settled, unwanted = set(keys_of(list(corrected))), {lemma(key) for key in deleted if " " not in key}

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 
 from pyoxigraph import RdfFormat, serialize
 
-from onsi.files import PathLike
-from onsi.ontology import vocabulary as v
-from onsi.ontology.annotations import DOUBTFUL, UNUSABLE, Problem, select
+from onsi.core.files import PathLike
 from onsi.ontology.baseline import corrected_terms
 from onsi.ontology.labels import listed_terms, unmatchable
 from onsi.ontology.model import Feature, Ontology, Origin, Term, term_key
 from onsi.ontology.normal import normalised
-from onsi.ontology.parsing import read_origin
-from onsi.ontology.reading import Reading
-from onsi.ontology.statements import as_saved
+from onsi.ontology.owl import vocabulary as v
+from onsi.ontology.owl.annotations import DOUBTFUL, UNUSABLE, Problem, select
+from onsi.ontology.owl.parsing import read_origin
+from onsi.ontology.owl.reading import Reading
+from onsi.ontology.owl.statements import as_saved
 from onsi.ontology.tables import Table
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def problems(ontology: Ontology | PathLike, *, reason: bool = False) -> list[Pro
     reading = _reading(ontology)
     found = [*reading.problems, *_ignored(reading), *_features(reading.ontology), *_terms(reading.ontology)]
     if reason:
-        from onsi.ontology.reasoner import contradictions
+        from onsi.ontology.owl.reasoner import contradictions
 
         found += contradictions(reading)
     return sorted(set(found), key=lambda problem: (problem.severity != UNUSABLE, problem.label.lower(), problem))
@@ -98,8 +98,8 @@ def _features(ontology: Ontology) -> Iterator[Problem]:
 
 
 def _terms(ontology: Ontology) -> Iterator[Problem]:
+    from onsi.text.english.stopwords import STOP_WORDS
     from onsi.text.phrasebook import keys_of
-    from onsi.text.stopwords import STOP_WORDS
 
     pairs = [(feature, term) for feature in ontology.features for term in feature.terms]
     for label in unmatchable([term.label for _, term in pairs] + [opinion.label for opinion in ontology.opinions]):

@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from copy import deepcopy
 from difflib import get_close_matches
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
+from onsi.core.wording import listed
 from onsi.ontology.changes import Change, changes
 from onsi.ontology.labels import listed_terms, subjects_of, unmatchable
 from onsi.ontology.model import Entry, Feature, Ontology, Opinion, Term, term_key
 from onsi.ontology.normal import clean_label, normalise, normalised, rounded
 from onsi.ontology.spreadsheet import export_terms, import_terms
 from onsi.ontology.storage import as_ontology, save
-from onsi.reviews.wording import listed
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from onsi.ontology.model import term_key
-from onsi.text.stopwords import STOP_WORDS
+from onsi.text.english.stopwords import STOP_WORDS
 
 AROUND = " \t\r\"'“”‘’?!.()"
 _ALTERNATIVES = re.compile(r" and | or | & |[/,]")

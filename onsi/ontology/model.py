@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 
 if TYPE_CHECKING:
     import rdflib
@@ -107,8 +107,8 @@ class Ontology:
         import rdflib
         from pyoxigraph import RdfFormat, serialize
 
-        from onsi.ontology.statements import as_read
-        from onsi.ontology.vocabulary import prefixes
+        from onsi.ontology.owl.statements import as_read
+        from onsi.ontology.owl.vocabulary import prefixes
 
         graph = rdflib.Graph().parse(data=serialize(as_read(self), format=RdfFormat.N_TRIPLES), format="nt")
         for prefix, namespace in prefixes(self.base_iri).items():

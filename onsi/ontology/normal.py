@@ -7,9 +7,9 @@ from itertools import count
 
 from pyoxigraph import NamedNode
 
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.ontology.model import LARGEST_NUMBER, Entry, Feature, Ontology, Opinion, Term, term_key
-from onsi.ontology.parsing import to_quads
+from onsi.ontology.owl.parsing import to_quads
 
 NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 

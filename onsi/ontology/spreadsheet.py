@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike
-from onsi.ontology.annotations import to_number
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
 from onsi.ontology.changes import fingerprint
 from onsi.ontology.model import Entry, Feature, Ontology, Opinion, Term, strength, term_key
 from onsi.ontology.normal import normalise
+from onsi.ontology.owl.annotations import to_number
 from onsi.ontology.tables import Table
 
 _COLUMNS = ["feature", "term", "weight", "polarity", "parent", "version"]

@@ -7,19 +7,19 @@ from typing import Any
 
 from pyoxigraph import RdfFormat, serialize
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike, atomic_write, check_output
-from onsi.ontology.annotations import UNUSABLE
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike, atomic_write, check_output
+from onsi.core.locking import locked
 from onsi.ontology.baseline import record_additions, record_learned
-from onsi.ontology.locking import locked
 from onsi.ontology.model import Baseline, Ontology, Origin, strength
 from onsi.ontology.normal import checked_base_iri, normalise
-from onsi.ontology.owlxml import skipped_axiom
-from onsi.ontology.parsing import MAX_BYTES, is_turtle, read_origin
-from onsi.ontology.rdfxml import to_rdfxml
-from onsi.ontology.reading import Reading
-from onsi.ontology.statements import as_saved
-from onsi.ontology.vocabulary import prefixes
+from onsi.ontology.owl.annotations import UNUSABLE
+from onsi.ontology.owl.owlxml import skipped_axiom
+from onsi.ontology.owl.parsing import MAX_BYTES, is_turtle, read_origin
+from onsi.ontology.owl.rdfxml import to_rdfxml
+from onsi.ontology.owl.reading import Reading
+from onsi.ontology.owl.statements import as_saved
+from onsi.ontology.owl.vocabulary import prefixes
 
 MAX_BUILT_BYTES = 1_000_000
 log = logging.getLogger(__name__)

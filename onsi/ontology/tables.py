@@ -3,8 +3,8 @@
 from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
 from onsi.ontology.model import Feature, Ontology
 from onsi.ontology.storage import as_ontology
 
@@ -27,7 +27,7 @@ class Table(NamedTuple):
 
     def write(self, output: PathLike | None, ontology: Ontology) -> None:
         if output:
-            from onsi.reviews.writing import write_table
+            from onsi.output.writing import write_table
 
             write_table(self.frame(), output, inputs=ontology.paths)
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from onsi.text.lemmas import is_english
-from onsi.text.lexicon import part_of_speech
-from onsi.text.stopwords import STOP_WORDS
+from onsi.text.english.lemmas import is_english
+from onsi.text.english.lexicon import part_of_speech
+from onsi.text.english.stopwords import STOP_WORDS
 
 _EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)*")
 _DIGITS = re.compile(r"(?<!\d)[+(]{0,2}\d(?:[ .()/\u00a0\u2010-\u2015-]{0,3}\d){6,}")

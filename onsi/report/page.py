@@ -12,10 +12,8 @@ from onsi.analysis.rule import MIN_REVIEWS, Rule
 from onsi.analysis.trends import find_trends
 from onsi.analysis.verdicts import shortened
 from onsi.analysis.weights import Weighting
-from onsi.errors import OnsiError
-from onsi.files import PathLike, atomic_write, check_output
-from onsi.index.summary import Summary
-from onsi.index.tagging import tag_reviews
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike, atomic_write, check_output
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.report.context import MOST_FEATURES_DRAWN, SMALLEST_CELL, Context, View
@@ -26,6 +24,8 @@ from onsi.report.providers import providers_view
 from onsi.report.quotes import QuoteBook
 from onsi.report.rendering import render
 from onsi.reviews.options import ReadOptions, Source
+from onsi.tagging.summary import Summary
+from onsi.tagging.tagging import tag_reviews
 
 log = logging.getLogger(__name__)
 

@@ -13,12 +13,12 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from onsi.analysis.opinions import Opinions
 from onsi.analysis.verdicts import shortened
-from onsi.index.matcher import Matcher
+from onsi.core.arrays import whole
+from onsi.core.wording import printable
 from onsi.ontology.model import Ontology
 from onsi.report.masking import masked
-from onsi.reviews.arrays import whole
-from onsi.reviews.wording import printable
-from onsi.text.stopwords import STOP_WORDS
+from onsi.tagging.matcher import Matcher
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.tokens import Floats, Ints, tokenize
 
 _MAIN_QUOTES, _DETAIL_QUOTES = 8, 3

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike, atomic_write, check_output, figure_format
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike, atomic_write, check_output, figure_format
 from onsi.ontology.model import Feature, Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.report import drawing

@@ -10,13 +10,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from onsi.cfslda.seeds import Features
-from onsi.errors import OnsiError
-from onsi.files import PathLike
+from onsi.core.arrays import strings
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
 from onsi.requirements.defaults import EMBEDDING_SHARE, THRESHOLD
 from onsi.requirements.learning import learn
 from onsi.requirements.request import Request
 from onsi.requirements.sampling import batches, learning_sample
-from onsi.reviews.arrays import strings
 from onsi.reviews.options import Source
 from onsi.text.clauses import split_clauses
 from onsi.text.encoder import load_encoder

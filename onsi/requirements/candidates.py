@@ -10,10 +10,10 @@ from onsi.cfslda.vocabulary import incidence, is_content
 from onsi.requirements.relatedness import Meaning
 from onsi.requirements.request import Request
 from onsi.text.encoder import Encoder
-from onsi.text.lemmas import is_english, term_form
-from onsi.text.lexicon import part_of_speech
+from onsi.text.english.lemmas import is_english, term_form
+from onsi.text.english.lexicon import part_of_speech
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import keys_of
-from onsi.text.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, tokenize
 
 RARE_WORDS, TELLING_PAIRS = 4000, 400

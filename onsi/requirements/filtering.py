@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from onsi.cfslda.opinions import first_opinions
 from onsi.cfslda.seeds import Features
-from onsi.errors import OnsiError
-from onsi.files import PathLike, check_output
-from onsi.index.batches import in_parallel
+from onsi.core.arrays import arrow, strings
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike, check_output
+from onsi.learning.opinions import first_opinions
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import check_replaceable, save_built
+from onsi.output.writing import check_table_output, write_table
 from onsi.requirements.defaults import EMBEDDING_SHARE, THRESHOLD
 from onsi.requirements.informative import Kind, KindReader, fingerprints, in_floods
 from onsi.requirements.learning import learn
@@ -24,13 +25,12 @@ from onsi.requirements.model import Model
 from onsi.requirements.request import Request
 from onsi.requirements.sampling import batches, learning_sample
 from onsi.requirements.summary import Summary
-from onsi.reviews.arrays import arrow, strings
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import open_reviews
-from onsi.reviews.writing import check_table_output, write_table
+from onsi.tagging.batches import in_parallel
 from onsi.text.clauses import split_clauses
 from onsi.text.encoder import load_encoder
-from onsi.text.lemmas import term_form
+from onsi.text.english.lemmas import term_form
 from onsi.text.tokens import Flags, Floats, Ints, tokenize
 
 log = logging.getLogger(__name__)

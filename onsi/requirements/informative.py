@@ -13,8 +13,8 @@ from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.vocabulary import incidence
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
+from onsi.text.english.lemmas import is_english, lemma
 from onsi.text.language import Status, statuses
-from onsi.text.lemmas import is_english, lemma
 from onsi.text.tokens import Flags, Floats, Ints, Tokens
 
 PATTERNS = Path(__file__).with_name("kinds.txt")

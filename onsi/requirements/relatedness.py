@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from onsi.text import wordnet
 from onsi.text.encoder import Encoder, unit
-from onsi.text.lemmas import lemma
+from onsi.text.english import wordnet
+from onsi.text.english.lemmas import lemma
 from onsi.text.tokens import Floats
 
 REACH = 3

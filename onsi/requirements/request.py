@@ -1,14 +1,14 @@
 """What the user asks `filter` for, checked before any work is done."""
 
-from onsi.cfslda.material import Examples
 from onsi.cfslda.seeds import Features, parse_features
 from onsi.cfslda.settings import check_seed
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
+from onsi.core.wording import quoted
+from onsi.learning.examples import Examples
 from onsi.ontology.model import term_key
 from onsi.ontology.normal import name_key
 from onsi.requirements.defaults import SOCIAL_REQUIREMENTS
 from onsi.reviews.options import Source
-from onsi.reviews.wording import quoted
 
 MOST_REQUIREMENTS = 40
 

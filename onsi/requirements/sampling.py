@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from onsi.cfslda.gathering import shuffle_key
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
+from onsi.learning.sampling import shuffle_key
 
 MOST_REVIEWS, MOST_CHARACTERS, REVIEW_CHARACTERS = 50_000, 6_000_000, 2000
 BATCH_BYTES = 2_000_000

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from onsi.core.wording import printable
 from onsi.requirements.informative import Kind
-from onsi.reviews.wording import printable
 from onsi.text.tokens import Flags, Ints
 
 

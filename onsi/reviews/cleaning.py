@@ -9,15 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from onsi.errors import OnsiError
-from onsi.reviews import limits
-from onsi.reviews.arrays import arrow, mapped, numbers, string, strings
-from onsi.reviews.columns import ROLES, Columns
-from onsi.reviews.date_column import DateColumn, FindWitnesses
+from onsi.core import limits
+from onsi.core.arrays import arrow, mapped, numbers, string, strings
+from onsi.core.errors import OnsiError
+from onsi.reviews.detection.columns import ROLES, Columns
+from onsi.reviews.detection.date_column import DateColumn, FindWitnesses
+from onsi.reviews.detection.values import Providers, highest_rating, or_null, parse_rating, rating_scale, unreadable
 from onsi.reviews.problems import Problems
 from onsi.reviews.raw import BATCH_BYTES, Block
 from onsi.reviews.selection import Selection, has_value
-from onsi.reviews.values import Providers, highest_rating, or_null, parse_rating, rating_scale, unreadable
 
 Flags = NDArray[np.bool_]
 _UNREADABLE = {

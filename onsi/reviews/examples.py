@@ -2,12 +2,12 @@
 
 import re
 
-from onsi.errors import OnsiError
-from onsi.reviews.names import names_text
+from onsi.core.errors import OnsiError
+from onsi.core.wording import listed, quoted
+from onsi.reviews.detection.names import names_text
+from onsi.reviews.detection.values import is_missing
 from onsi.reviews.options import Source
 from onsi.reviews.reading import read_table
-from onsi.reviews.values import is_missing
-from onsi.reviews.wording import listed, quoted
 
 
 def read_examples(source: Source) -> list[tuple[str, frozenset[str]]]:

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
-from onsi.files import PathLike
+from onsi.core.files import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd

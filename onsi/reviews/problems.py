@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from onsi.reviews.wording import rows_named
+from onsi.core.wording import rows_named
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from onsi.errors import OnsiError
-from onsi.reviews import limits
-from onsi.reviews.arrays import strings
+from onsi.core import limits
+from onsi.core.arrays import strings
+from onsi.core.errors import OnsiError
 
 BATCH_BYTES = 3_000_000
 BATCH_ROWS = 30_000

@@ -9,20 +9,20 @@ from typing import Unpack
 
 import pyarrow as pa
 
-from onsi.errors import OnsiError
-from onsi.reviews.arrays import distinct, strings
+from onsi.core.arrays import distinct, strings
+from onsi.core.errors import OnsiError
+from onsi.output.writing import unescaped
 from onsi.reviews.cleaning import Cleaner, Plan, in_pieces
-from onsi.reviews.columns import Columns, column_named, find_columns
-from onsi.reviews.date_column import DateColumn
-from onsi.reviews.dates import Witness, witnesses
+from onsi.reviews.detection.columns import Columns, column_named, find_columns
+from onsi.reviews.detection.date_column import DateColumn
+from onsi.reviews.detection.dates import Witness, witnesses
+from onsi.reviews.detection.values import folded
+from onsi.reviews.formats.streams import File
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.problems import Problems
 from onsi.reviews.raw import Block, RawTable
 from onsi.reviews.selection import Selection
 from onsi.reviews.sources import Input, inputs_of
-from onsi.reviews.streams import File
-from onsi.reviews.values import folded
-from onsi.reviews.writing import unescaped
 
 log = logging.getLogger(__name__)
 ORIGINAL = "original:"

@@ -11,14 +11,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from onsi.errors import OnsiError
-from onsi.reviews.arrays import arrow, mapped, numbers
-from onsi.reviews.date_column import NO_DAY
-from onsi.reviews.dates import EPOCH, Order, order_shown, readings
-from onsi.reviews.frames import cell_text
+from onsi.core.arrays import arrow, mapped, numbers
+from onsi.core.errors import OnsiError
+from onsi.core.wording import quoted
+from onsi.reviews.detection.date_column import NO_DAY
+from onsi.reviews.detection.dates import EPOCH, Order, order_shown, readings
+from onsi.reviews.detection.values import folded, parse_rating
+from onsi.reviews.formats.frames import cell_text
 from onsi.reviews.options import ReadOptions
-from onsi.reviews.values import folded, parse_rating
-from onsi.reviews.wording import quoted
 
 
 @dataclass

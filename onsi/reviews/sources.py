@@ -14,14 +14,14 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from onsi.errors import OnsiError
-from onsi.reviews.delimited import read_delimited
-from onsi.reviews.frames import read_frame, read_parquet
+from onsi.core.errors import OnsiError
+from onsi.core.wording import printable
+from onsi.reviews.formats.delimited import read_delimited
+from onsi.reviews.formats.frames import read_frame, read_parquet
+from onsi.reviews.formats.records import read_json
+from onsi.reviews.formats.streams import File
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.raw import RawTable
-from onsi.reviews.records import read_json
-from onsi.reviews.streams import File
-from onsi.reviews.wording import printable
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods", ".gz")
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -115,7 +115,7 @@ def _read_file(file: File, sheet: str | None) -> RawTable:
     if not mark:
         raise OnsiError(f"{file.name} is empty; export the reviews again.")
     if mark.startswith(_WORKBOOK_MARKS):
-        from onsi.reviews.workbook import read_workbook
+        from onsi.reviews.formats.workbook import read_workbook
 
         return read_workbook(file, sheet)
     if mark.startswith(b"PAR1") or file.suffix == ".parquet":

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from onsi.text import grammar
+from onsi.text.english import grammar
 from onsi.text.tokens import Flags, Floats, Ints, Tokens, owners
 
 # A run-on sentence is cut at a pause about every USUAL_LENGTH tokens, and anywhere at MAX_LENGTH.

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from onsi.errors import OnsiError
-from onsi.files import PathLike
+from onsi.core.errors import OnsiError
+from onsi.core.files import PathLike
 from onsi.text.tokens import Floats
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

@@ -6,9 +6,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from onsi.text.foreign_words import FOREIGN_WORDS, PARTICLES
-from onsi.text.lemmas import is_english
-from onsi.text.stopwords import STOP_WORDS
+from onsi.text.english.foreign_words import FOREIGN_WORDS, PARTICLES
+from onsi.text.english.lemmas import is_english
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Ints, Memo, Tokens
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise, repeat
 import numpy as np
 
 from onsi.text.clauses import Clauses
-from onsi.text.lemmas import OWN_FORM_ENDINGS, lemma, term_form
+from onsi.text.english.lemmas import OWN_FORM_ENDINGS, lemma, term_form
 from onsi.text.tokens import Flags, Ints, tokenize
 
 Key = tuple[str, ...]

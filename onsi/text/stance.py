@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onsi.text import grammar as g
 from onsi.text.clauses import Clauses
+from onsi.text.english import grammar as g
 from onsi.text.tokens import Flags, Ints
 
 # In tokens: how far a negator reaches, and how far into a bare wish its comparative may stand.

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from onsi.reviews.arrays import arrow, distinct, numbers, strings
+from onsi.core.arrays import arrow, distinct, numbers, strings
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]

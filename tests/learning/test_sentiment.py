@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import onsi
-from onsi.text.questions import question_lean
+from onsi.text.english.questions import question_lean
 
 
 def moods(model, text, **options):

@@ -83,7 +83,7 @@ def add_turtle(tmp_path):
     """A copy of an ontology as Turtle, written by rdflib, with more statements."""
     import rdflib
 
-    from onsi.ontology.vocabulary import prefixes
+    from onsi.ontology.owl.vocabulary import prefixes
 
     def add(path, statements):
         prologue = "".join(f"@prefix {p}: <{iri}> .\n" for p, iri in prefixes(Ontology().base_iri).items())

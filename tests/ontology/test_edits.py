@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import onsi
-from onsi.errors import OnsiError
+from onsi.core.errors import OnsiError
 from onsi.ontology.baseline import add_learned, corrected_terms, is_dropped, successor
 from onsi.ontology.model import Feature, Opinion, Term
 from onsi.ontology.storage import check_replaceable, save_built

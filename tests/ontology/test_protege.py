@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import onsi
-from onsi.files import shipped
+from onsi.core.files import shipped
 from onsi.ontology.baseline import add_learned, successor
 from onsi.ontology.model import Feature, Term
 from onsi.ontology.storage import check_replaceable, save_built

@@ -9,9 +9,9 @@ import rdflib
 
 import onsi
 from onsi.ontology.model import Feature, Ontology, Term
-from onsi.ontology.sparql import shipped_queries
+from onsi.ontology.owl.vocabulary import PREFIXES, query_text
+from onsi.ontology.sparql.running import shipped_queries
 from onsi.ontology.storage import save_built
-from onsi.ontology.vocabulary import PREFIXES, query_text
 
 PARAMETERS = {
     "terms-of-feature": {"feature": "Cost"},

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from rdflib.compare import isomorphic
 
 import onsi
-from onsi.errors import OnsiError
-from onsi.files import shipped
-from onsi.ontology import parsing
+from onsi.core.errors import OnsiError
+from onsi.core.files import shipped
 from onsi.ontology.baseline import add_learned, is_dropped, successor
 from onsi.ontology.model import Feature, Ontology, Opinion, Term
+from onsi.ontology.owl import parsing
 from onsi.ontology.storage import check_replaceable, save_built
 
 RDF = 'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"'

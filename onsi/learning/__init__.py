@@ -1,0 +1,1 @@
+"""Build and update: the catalogue, points, examples and answers."""

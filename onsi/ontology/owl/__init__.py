@@ -1,0 +1,1 @@
+"""OWL in and out."""

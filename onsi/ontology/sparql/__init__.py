@@ -1,0 +1,1 @@
+"""SPARQL queries, their guards and their results."""

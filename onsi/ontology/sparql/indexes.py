@@ -1,0 +1,91 @@
+"""Open an index of reviews: a Turtle or N-Triples file, or an Oxigraph store in a folder."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store
+
+from onsi.core.errors import OnsiError
+from onsi.core.locking import locked
+from onsi.core.wording import quoted
+from onsi.ontology.changes import fingerprint
+from onsi.ontology.model import Ontology
+from onsi.ontology.owl import vocabulary as v
+
+SYNTAXES = {".ttl": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES}
+FINGERPRINT = NamedNode(v.ONSI + "fingerprint")
+UNFINISHED = NamedNode(v.ONSI + "unfinished")
+_ONTOLOGY_GRAPH = NamedNode(v.ONSI + "ontology")
+
+
+def is_store(path: Path) -> bool:
+    return (path / "CURRENT").is_file() and (path / "IDENTITY").is_file()
+
+
+@contextmanager
+def readable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, SyntaxError, RuntimeError) as error:
+        cause = quoted(str(error), 150)
+        raise OnsiError(f"Cannot use the index {path} ({cause}); fix that, or make it again.") from error
+
+
+def check_version(path: Path, stamps: Iterable[Quad], ontology: Ontology) -> None:
+    found = {quad.object for quad in stamps}
+    if not found:
+        raise OnsiError(f"{path} is not an index, or is cut short; make one with `onsi index`.")
+    if found != {Literal(fingerprint(ontology))}:
+        raise OnsiError(
+            f"{path} was made with another version of the ontology, so its tags are out of date; "
+            "make it again with `onsi index`, without --append."
+        )
+
+
+@contextmanager
+def opened_with(path: Path, ontology: Ontology, quads: list[Quad]) -> Iterator[Store]:
+    """The index and the ontology's `quads` in one store, whose graphs are to be queried as a union."""
+    if not is_store(path):
+        if not path.is_file() or path.suffix.lower() not in SYNTAXES:
+            raise OnsiError(f"There is no index at {path}; make one with `onsi index`.")
+        store = Store()
+        with readable(path):
+            store.bulk_load(path=path, format=SYNTAXES[path.suffix.lower()])
+        _check(path, store, ontology)
+        store.extend(quads)
+        yield store
+        return
+    # Oxigraph leaves it undefined what a reader sees while another process writes.
+    with locked(path, shared=True), readable(path):
+        store = Store.read_only(str(path))
+        _check(path, store, ontology)
+        if _stamp(quads) in store:
+            yield store
+            return
+        del store
+    with locked(path), readable(path):
+        store = Store(path)
+        put_ontology(store, quads)
+        yield store
+
+
+def put_ontology(store: Store, quads: list[Quad]) -> None:
+    """A query cannot span two stores, so one on disk holds a copy of the ontology, in a graph of its own."""
+    store.remove_graph(_ONTOLOGY_GRAPH)
+    store.extend([*(Quad(q.subject, q.predicate, q.object, _ONTOLOGY_GRAPH) for q in quads), _stamp(quads)])
+    store.flush()
+
+
+def _stamp(quads: list[Quad]) -> Quad:
+    """Blank nodes get new names at every reading, so these are left out."""
+    lines = sorted(" ".join(word for word in str(quad).split(" ") if not word.startswith("_:")) for quad in quads)
+    digest = hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
+    return Quad(_ONTOLOGY_GRAPH, NamedNode(v.OWL + "versionInfo"), Literal(digest), _ONTOLOGY_GRAPH)
+
+
+def _check(path: Path, store: Store, ontology: Ontology) -> None:
+    check_version(path, store.quads_for_pattern(None, FINGERPRINT, None), ontology)
+    if any(store.quads_for_pattern(None, UNFINISHED, None)):
+        raise OnsiError(f"Adding reviews to {path} was interrupted; run that `onsi index --append` again.")

@@ -1,0 +1,1 @@
+"""Each kind of file or in-memory source as named columns of text."""

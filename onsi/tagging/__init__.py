@@ -1,0 +1,1 @@
+"""The matcher, the reader, mentions and partitioned runs."""

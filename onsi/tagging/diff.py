@@ -1,0 +1,84 @@
+"""Compare two ontologies, and the tags that they give the same reviews."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Unpack
+
+from onsi.core.files import PathLike
+from onsi.ontology.changes import Change, changes, later_names
+from onsi.ontology.model import Ontology
+from onsi.ontology.storage import as_ontology
+from onsi.ontology.tables import Table
+from onsi.output.writing import check_table_output, write_table
+from onsi.reviews.options import ReadOptions, Source
+from onsi.reviews.reading import Reviews, open_reviews
+from onsi.tagging.batches import TaggedBatch, in_parallel, tag_batch
+from onsi.tagging.matcher import Matcher
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Tags = dict[int, dict[str, float]]
+
+
+@dataclass
+class Difference:
+    """`rows` has the reviews whose tags change, or is None if no reviews were given."""
+
+    changes: "pd.DataFrame"
+    rows: "pd.DataFrame | None"
+
+
+def diff(
+    before: Ontology | PathLike,
+    after: Ontology | PathLike,
+    source: "Source | None" = None,
+    *,
+    output: PathLike | None = None,
+    **options: Unpack[ReadOptions],
+) -> Difference:
+    """`output` gets the rows if there are reviews, and otherwise the changes."""
+    check_table_output(output)
+    old, new = as_ontology(before), as_ontology(after)
+    result = Difference(Table(list(changes(old, new)), list(Change._fields)).frame(), None)
+    inputs = [*old.paths, *new.paths]
+    if source is not None:
+        reviews = open_reviews(source, **options)
+        inputs += reviews.paths
+        result.rows = Table(list(_rows(old, new, reviews)), ["row", "gained", "lost", "turned", "text"]).frame()
+    if output:
+        write_table(result.changes if result.rows is None else result.rows, output, inputs=inputs)
+    return result
+
+
+def _rows(old: Ontology, new: Ontology, reviews: Reviews) -> Iterator[tuple[int, str, str, str, str]]:
+    """A renamed feature is the same feature. One has `turned` if the sign of the review's sentiment about it has."""
+    matchers, names = (Matcher(old), Matcher(new)), later_names(old, new)
+    pairs = in_parallel(
+        lambda batch: [tag_batch(matcher, batch, reviews.prompts, quotes=False) for matcher in matchers],
+        reviews.batches(),
+    )
+    for first, second in pairs:
+        before, after = _tags(first, names), _tags(second, {})
+        rows, texts = first.batch["row"].to_pylist(), first.batch["text"].to_pylist()
+        for place in sorted(before.keys() | after.keys()):
+            was, now = before[place], after[place]
+            turned = {feature for feature in was.keys() & now.keys() if _sign(was[feature]) != _sign(now[feature])}
+            gained, lost, turns = ("|".join(sorted(f)) for f in (now.keys() - was, was.keys() - now, turned))
+            if gained or lost or turns:
+                yield rows[place], gained, lost, turns, texts[place]
+
+
+def _tags(tagged: TaggedBatch, names: dict[str, str]) -> Tags:
+    """For each review of a batch, its summed sentiment about each feature."""
+    tags: Tags = defaultdict(dict)
+    columns = tagged.owner.tolist(), tagged.found["feature"].to_pylist(), tagged.found["sentiment"].to_pylist()
+    for place, label, sentiment in zip(*columns, strict=True):
+        feature = names.get(label, label)
+        tags[place][feature] = tags[place].get(feature, 0.0) + sentiment
+    return tags
+
+
+def _sign(sentiment: float) -> int:
+    return (sentiment > 1e-9) - (sentiment < -1e-9)

@@ -1,0 +1,68 @@
+"""What became of every row."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from onsi.core.wording import printable
+from onsi.text.language import Status
+from onsi.text.tokens import Ints
+
+_MOST_WORDS = 200_000
+
+
+@dataclass
+class Summary:
+    """`read` is the sum of the other counts. `unknown` counts the words that the ontology lacks."""
+
+    tagged: int = 0
+    untagged: int = 0
+    empty: int = 0
+    non_answer: int = 0
+    not_english: int = 0
+    malformed: int = 0
+    mentions: int = 0
+    unknown: Counter[str] = field(default_factory=Counter, repr=False)
+
+    @classmethod
+    def of(cls, status: Ints, mention_rows: Ints, unknown: Counter[str]) -> "Summary":
+        """`mention_rows` has each mention's row, in order."""
+        counts = np.bincount(status, minlength=len(Status)).tolist()
+        tagged = int(np.count_nonzero(np.diff(mention_rows, prepend=-1)))
+        others = counts[Status.EMPTY], counts[Status.NON_ANSWER], counts[Status.NOT_ENGLISH]
+        return cls(tagged, counts[Status.OK] - tagged, *others, mentions=len(mention_rows), unknown=unknown)
+
+    @property
+    def read(self) -> int:
+        return self.tagged + self.untagged + self.empty + self.non_answer + self.not_english + self.malformed
+
+    @property
+    def unknown_terms(self) -> list[tuple[str, int]]:
+        """The ten commonest, with their counts."""
+        floor = min((count for _, count in self.unknown.most_common(10)), default=0)
+        common = [(word, count) for word, count in self.unknown.items() if count >= floor]
+        return sorted(common, key=lambda item: (-item[1], item[0]))[:10]
+
+    def add(self, other: "Summary") -> None:
+        for name, count in vars(other).items():
+            if name != "unknown":
+                setattr(self, name, getattr(self, name) + count)
+        self.unknown.update(other.unknown)
+        if len(self.unknown) > _MOST_WORDS:
+            self.keep_commonest(_MOST_WORDS // 4)
+
+    def keep_commonest(self, words: int) -> None:
+        self.unknown = Counter(dict(self.unknown.most_common(words)))
+
+    def set_apart(self, malformed: int) -> None:
+        """A row of which nothing could be read arrives as an empty one."""
+        self.empty, self.malformed = self.empty - malformed, self.malformed + malformed
+
+    def __str__(self) -> str:
+        counts = f"{self.tagged:,} tagged, {self.untagged:,} untagged, {self.empty:,} empty"
+        rarer = {"non-answer": self.non_answer, "not English": self.not_english, "malformed": self.malformed}
+        counts += "".join(f", {count:,} {name}" for name, count in rarer.items() if count)
+        terms = ", ".join(f"{printable(word[:40])} ({count:,})" for word, count in self.unknown_terms)
+        rows = f"{self.read:,} row{'s' * (self.read != 1)} read: {counts}."
+        return f"{rows}\nCommonest unknown terms: {terms}." if terms else rows
