@@ -51,7 +51,7 @@ def _editing(context: typer.Context) -> Iterator["Editor"]:
 
 @actions.command()
 def rename(context: typer.Context, feature: Feature, name: Name) -> None:
-    """Rename a feature."""
+    """Rename a feature or point."""
     with _editing(context) as editor:
         editor.rename(feature, name)
 
@@ -62,7 +62,7 @@ def merge(
     features: Features,
     into: Annotated[str, typer.Option(metavar="FEATURE", help="The feature that stays.")],
 ) -> None:
-    """Merge features into another."""
+    """Merge features, or points, into another."""
     with _editing(context) as editor:
         editor.merge(*features, into=into)
 
@@ -80,15 +80,26 @@ def add_feature(
 
 
 @actions.command()
+def require(
+    context: typer.Context,
+    point: Annotated[str, typer.Argument(metavar="POINT")],
+    opinion: Annotated[str, typer.Argument(metavar="praise|complaint|request")],
+) -> None:
+    """Change the opinion that a point requires."""
+    with _editing(context) as editor:
+        editor.require(point, opinion)
+
+
+@actions.command()
 def move_feature(context: typer.Context, feature: Feature, parent: Parent = None) -> None:
-    """Put a feature under another, or back at the top."""
+    """Put a feature or point under a feature, or a feature back at the top."""
     with _editing(context) as editor:
         editor.move_feature(feature, parent=parent)
 
 
 @actions.command()
 def drop_feature(context: typer.Context, features: Features) -> None:
-    """Delete features with their terms."""
+    """Delete features or points with their terms."""
     with _editing(context) as editor:
         editor.drop_feature(*features)
 
@@ -100,7 +111,7 @@ def add_term(
     terms: Terms,
     weight: Annotated[float | None, typer.Option(metavar="NUMBER", help="By default, enough alone.")] = None,
 ) -> None:
-    """Add terms to a feature."""
+    """Add terms to a feature or point."""
     with _editing(context) as editor:
         editor.add_term(feature, *terms, weight=weight)
 

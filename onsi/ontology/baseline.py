@@ -15,9 +15,10 @@ def weights(entries: Iterable[Term | Opinion]) -> Weights:
 def record_learned(ontology: Ontology) -> None:
     """Start a normalised ontology's baseline: all that it holds was learned."""
     ontology.baseline = Baseline(
-        names={feature.iri or "": feature.label for feature in ontology.features},
-        terms={feature.iri or "": weights(feature.terms) for feature in ontology.features},
+        names={feature.iri or "": feature.label for feature in ontology.concepts},
+        terms={feature.iri or "": weights(feature.terms) for feature in ontology.concepts},
         opinions=weights(ontology.opinions),
+        points=sorted(point.iri or "" for point in ontology.points),
     )
 
 
@@ -25,7 +26,8 @@ def record_additions(ontology: Ontology) -> None:
     """Note what a user has added to a normalised ontology, so that it stays out if they delete it again."""
     baseline = ontology.baseline
     baseline.opinions = dict.fromkeys(weights(ontology.opinions)) | baseline.opinions
-    for feature in ontology.features:
+    baseline.points = sorted({*baseline.points, *(point.iri or "" for point in ontology.points)})
+    for feature in ontology.concepts:
         iri = feature.iri or ""
         baseline.names.setdefault(iri, feature.label)
         baseline.terms[iri] = dict.fromkeys(weights(feature.terms)) | baseline.terms.get(iri, {})
@@ -33,9 +35,15 @@ def record_additions(ontology: Ontology) -> None:
 
 def corrected_terms(ontology: Ontology) -> set[str]:
     """The `term_key` of each term that a user has added, moved, reweighted or deleted, alone or with its feature."""
-    learned = dict(ontology.baseline.terms)
+    learned = {iri: terms for iri, terms in ontology.baseline.terms.items() if iri not in ontology.baseline.points}
     pairs = [(learned.pop(feature.iri or "", {}), weights(feature.terms)) for feature in ontology.features]
     return {key for before, now in pairs for key in _differing(before, now)}.union(*learned.values())
+
+
+def corrected_in(ontology: Ontology, concept: Feature) -> set[str]:
+    """The terms that learning must leave alone in this feature or point. A point's corrections are its own affair."""
+    own = _differing(ontology.baseline.terms.get(concept.iri or "", {}), weights(concept.terms))
+    return own | corrected_terms(ontology)
 
 
 def corrected_opinions(ontology: Ontology) -> set[str]:
@@ -50,7 +58,7 @@ def successor(ontology: Ontology, name: str) -> Feature | None:
     """The feature that has this name, that had it before a rename, or that it was merged into."""
     if found := ontology.find(name):
         return found
-    current = {feature.iri: feature for feature in ontology.features}
+    current = {feature.iri: feature for feature in ontology.concepts}
     heirs = (current.get(iri) or _heir(ontology, iri) for iri in _once_named(ontology, name))
     return next(filter(None, heirs), None)
 
@@ -68,7 +76,7 @@ def _heir(ontology: Ontology, iri: str) -> Feature | None:
     """A merge leaves no mark of its own in Protégé. It shows in a feature that a user gave most of another's terms."""
     lost = {key for key, weight in ontology.baseline.terms[iri].items() if weight is None or weight > 0}
     held: Counter[str] = Counter()
-    for feature in ontology.features:
+    for feature in ontology.points if iri in ontology.baseline.points else ontology.features:
         now = weights(feature.terms)
         if lost & now.keys() & _differing(ontology.baseline.terms.get(feature.iri or "", {}), now):
             held[feature.label] = len(lost & now.keys())
@@ -84,7 +92,8 @@ def add_learned(ontology: Ontology, features: Iterable[Feature] = (), opinions: 
     wanted = [feature for feature in features if not is_dropped(ontology, feature.label)]
     for feature in wanted:
         if successor(ontology, feature.label) is None:
-            ontology.features.append(Feature(feature.label, [], feature.top_term, feature.parent))
+            parent = successor(ontology, feature.parent) if feature.parent else None
+            ontology.concepts += [replace(feature, terms=[], parent=parent.label if parent else None)]
     normalise(ontology)
     record_additions(ontology)
     for feature in wanted:
@@ -93,6 +102,15 @@ def add_learned(ontology: Ontology, features: Iterable[Feature] = (), opinions: 
         target.terms = _joined(target.terms, feature.terms, corrected, ontology.baseline.terms[target.iri or ""])
     ontology.opinions = _joined(ontology.opinions, opinions, corrected_opinions(ontology), ontology.baseline.opinions)
     normalise(ontology)
+
+
+def replace_learned(ontology: Ontology, concept: Feature, terms: list[Term]) -> None:
+    """Put these in the place of a concept's learned terms. The ontology's additions must have been recorded."""
+    corrected, learned = corrected_in(ontology, concept), ontology.baseline.terms[concept.iri or ""]
+    kept = corrected | {name_key(term.label) for term in terms}
+    for key in weights(concept.terms).keys() - kept:
+        del learned[key]
+    concept.terms = _joined([term for term in concept.terms if term_key(term.label) in kept], terms, corrected, learned)
 
 
 def _joined(present: list[Entry], offered: Iterable[Entry], corrected: set[str], learned: Weights) -> list[Entry]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from onsi.ontology.model import Feature, Ontology, Opinion, Term, strength, term_key
+from onsi.ontology.model import Feature, Ontology, Opinion, Point, Term, strength, term_key
 from onsi.ontology.normal import clean_label, rounded
 
 
@@ -25,30 +25,36 @@ def fingerprint(ontology: Ontology) -> str:
         return sorted((clean_label(entry.label), rounded(strength(entry))) for entry in entries)
 
     features = sorted((f.label, f.iri or "", f.parent or "", pairs(f.terms)) for f in ontology.features)
-    state = [features, pairs(ontology.opinions), rounded(ontology.threshold), ontology.best_only]
+    state: list[object] = [features, pairs(ontology.opinions), rounded(ontology.threshold), ontology.best_only]
+    # Left out where there are none, so that the indexes of format 1 still fit their ontologies.
+    state += sorted((p.label, p.iri or "", p.parent, p.opinion, pairs(p.terms)) for p in ontology.points)
+    state += sorted((c.label, sorted(c.answers.items())) for c in ontology.concepts if c.answers)
     return hashlib.sha256(json.dumps(state).encode()).hexdigest()[:16]
 
 
 def later_names(before: Ontology, after: Ontology) -> dict[str, str]:
     """For each feature in both, its name before and its name after. It is known by its IRI, or else by its name."""
-    by_iri = {feature.iri: feature.label for feature in after.features if feature.iri}
-    names = {feature.label: by_iri[feature.iri] for feature in before.features if feature.iri in by_iri}
-    free = {feature.label for feature in after.features} - set(names.values())
-    return {feature.label: feature.label for feature in before.features if feature.label in free} | names
+    by_iri = {feature.iri: feature.label for feature in after.concepts if feature.iri}
+    names = {feature.label: by_iri[feature.iri] for feature in before.concepts if feature.iri in by_iri}
+    free = {feature.label for feature in after.concepts} - set(names.values())
+    return {feature.label: feature.label for feature in before.concepts if feature.label in free} | names
 
 
 def changes(before: Ontology, after: Ontology) -> list[Change]:
     names = later_names(before, after)
-    old = {names[feature.label]: feature for feature in before.features if feature.label in names}
-    dropped = [feature for feature in before.features if feature.label not in names]
-    found = [Change("feature dropped", feature.label) for feature in dropped]
-    for feature in after.features:
+    old = {names[feature.label]: feature for feature in before.concepts if feature.label in names}
+    dropped = [feature for feature in before.concepts if feature.label not in names]
+    found = [Change(f"{_kind(feature)} dropped", feature.label) for feature in dropped]
+    for feature in after.concepts:
         found += _feature_changes(old.get(feature.label), feature, names)
-    terms = [change for feature in dropped for change in _entry_changes("term", feature.label, feature.terms, [])]
-    for feature in after.features:
+    terms: dict[str, list[Change]] = {"feature": [], "point": []}
+    for feature in dropped:
+        terms[_kind(feature)] += _entry_changes("term", feature.label, feature.terms, [])
+    for feature in after.concepts:
         earlier = old[feature.label].terms if feature.label in old else []
-        terms += _entry_changes("term", feature.label, earlier, feature.terms)
-    found += _with_moves(terms)
+        terms[_kind(feature)] += _entry_changes("term", feature.label, earlier, feature.terms)
+    # Many points share a word, so one that leaves a point and joins another has not moved.
+    found += _with_moves(terms["feature"]) + terms["point"]
     found += _entry_changes("opinion", "", before.opinions, after.opinions)
     if before.threshold != after.threshold:
         found.append(Change("threshold changed", before=f"{before.threshold:g}", after=f"{after.threshold:g}"))
@@ -57,14 +63,22 @@ def changes(before: Ontology, after: Ontology) -> list[Change]:
     return found
 
 
+def _kind(concept: Feature) -> str:
+    return "point" if isinstance(concept, Point) else "feature"
+
+
 def _feature_changes(old: Feature | None, new: Feature, names: dict[str, str]) -> Iterator[Change]:
     if old is None:
-        yield Change("feature added", new.label, after=new.parent or "")
+        yield Change(f"{_kind(new)} added", new.label, after=new.parent or "")
         return
     if old.label != new.label:
-        yield Change("feature renamed", new.label, before=old.label, after=new.label)
+        yield Change(f"{_kind(new)} renamed", new.label, before=old.label, after=new.label)
     if names.get(old.parent or "", old.parent) != new.parent:
-        yield Change("feature moved", new.label, before=old.parent or "", after=new.parent or "")
+        yield Change(f"{_kind(new)} moved", new.label, before=old.parent or "", after=new.parent or "")
+    if (was := getattr(old, "opinion", "")) != (now := getattr(new, "opinion", "")):
+        yield Change("required opinion changed", new.label, before=was, after=now)
+    if old.answers != new.answers:
+        yield Change("answers changed", new.label, before=str(len(old.answers)), after=str(len(new.answers)))
 
 
 def _entry_changes(

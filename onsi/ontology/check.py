@@ -49,8 +49,8 @@ def _reading(ontology: Ontology | PathLike) -> Reading:
 def _ignored(reading: Reading) -> Iterator[Problem]:
     """What a person might expect to have an effect, and has none."""
     ontology, values = reading.ontology, reading.values
-    features = {feature.iri: feature.label for feature in ontology.features}
-    terms = {term.iri: term.label for feature in ontology.features for term in feature.terms}
+    features = {feature.iri: feature.label for feature in ontology.concepts}
+    terms = {term.iri: term.label for feature in ontology.concepts for term in feature.terms}
     opinions = {opinion.iri: opinion.label for opinion in ontology.opinions}
     placed = {*reading.below(v.FEATURE.value), *reading.below(v.OPINION.value)}
     for row in select(reading.store, "model/ignored"):
@@ -83,9 +83,9 @@ _NO_EFFECT = {
 def _features(ontology: Ontology) -> Iterator[Problem]:
     if not ontology.features:
         yield Problem(UNUSABLE, "Feature", "There are no features; add one.")
-    parents = {feature.parent for feature in ontology.features}
+    parents = {feature.parent for feature in ontology.concepts}
     names: dict[str, str] = {}
-    for feature in ontology.features:
+    for feature in ontology.concepts:
         total = sum(term.weight for term in feature.terms if term.weight > 0)
         if not total and feature.label not in parents:
             yield Problem(UNUSABLE, feature.label, "No term speaks for this feature, so it is never tagged; add one.")
@@ -102,7 +102,8 @@ def _terms(ontology: Ontology) -> Iterator[Problem]:
     from onsi.text.phrasebook import keys_of
 
     pairs = [(feature, term) for feature in ontology.features for term in feature.terms]
-    for label in unmatchable([term.label for _, term in pairs] + [opinion.label for opinion in ontology.opinions]):
+    labels = [term.label for concept in ontology.concepts for term in concept.terms]
+    for label in unmatchable(labels + [opinion.label for opinion in ontology.opinions]):
         yield Problem(UNUSABLE, label, "It can never match, as a term is words within one clause; shorten or split it.")
     holders: dict[tuple[str, ...], list[tuple[Feature, Term]]] = {}
     keys = keys_of([term.label for _, term in pairs])

@@ -11,7 +11,7 @@ from onsi.core.files import PathLike
 from onsi.core.wording import listed
 from onsi.ontology.changes import Change, changes
 from onsi.ontology.labels import listed_terms, subjects_of, unmatchable
-from onsi.ontology.model import Entry, Feature, Ontology, Opinion, Term, term_key
+from onsi.ontology.model import Answer, Entry, Feature, Ontology, Opinion, Point, Term, term_key
 from onsi.ontology.normal import clean_label, normalise, normalised, rounded
 from onsi.ontology.spreadsheet import export_terms, import_terms
 from onsi.ontology.storage import as_ontology, save
@@ -37,7 +37,7 @@ def edit(ontology: Ontology | PathLike) -> Iterator["Editor"]:
 def _refuse_unusable(made: list[Change]) -> None:
     """A correction that could have no effect is a slip, whichever action made it."""
     for change in made:
-        if change.change in ("feature added", "feature renamed") and "|" in change.feature:
+        if change.change.endswith((" added", " renamed")) and not change.term and "|" in change.feature:
             raise OnsiError(f'"|" joins labels, so it cannot be in the name {change.feature!r}; write "/" instead.')
         if change.change == "term added" and len(listed_terms(change.term)) > 1:
             raise OnsiError(f"{change.term!r} would be matched as one phrase; give each term a row of its own.")
@@ -63,10 +63,13 @@ class Editor:
         """Where both have a term, the higher weight stays."""
         target = self.ontology.feature(into)
         for source in {name: self.ontology.feature(name) for name in features}.values():
+            if isinstance(source, Point) != isinstance(target, Point):
+                raise OnsiError(f"Only one of {source.label!r} and {target.label!r} is a point; merge two of a kind.")
             if source is not target:
+                target.answers = _merged_answers(target, source)
                 for term in source.terms:
                     _put(target, term)
-                if source.label in self._ancestors(target):
+                if source.label in self.ontology.ancestors(target):
                     target.parent = source.parent
                 self._remove(source, heir=target.label)
 
@@ -77,16 +80,29 @@ class Editor:
         self.ontology.features.append(Feature(name, top_term=clean_label(labels[0]), parent=above or None))
         self.add_term(name, *labels)
 
+    def add_point(self, statement: str, *terms: str, feature: str, opinion: str) -> None:
+        """With terms of a person's own. `onsi.update(points=...)` learns them from reviews."""
+        statement, above = self._unused(statement), self.ontology.feature(feature).label
+        self.ontology.points.append(Point(statement, parent=above, opinion=opinion))
+        self.add_term(statement, *terms)
+
+    def require(self, point: str, opinion: str) -> None:
+        """Change the opinion that a point requires."""
+        if not isinstance(found := self.ontology.feature(point), Point):
+            raise OnsiError(f"{found.label!r} is a feature, which takes any opinion; name a point.")
+        found.opinion = opinion
+
     def move_feature(self, feature: str, *, parent: str | None = None) -> None:
         """Make it a sub-feature of `parent`, or with None put it at the top."""
         found, above = self.ontology.feature(feature), self.ontology.feature(parent) if parent else None
-        if above and found.label in (above.label, *self._ancestors(above)):
+        if above and found.label in (above.label, *self.ontology.ancestors(above)):
             raise OnsiError(f"{found.label!r} would end up under itself; choose another parent.")
         found.parent = above.label if above else None
 
     def drop_feature(self, *features: str) -> None:
-        """Its sub-features move up."""
+        """Its sub-features move up, and its points go with it."""
         for found in [self.ontology.feature(name) for name in features]:
+            self.ontology.points = [point for point in self.ontology.points if point.parent != found.label]
             self._remove(found, heir=found.parent)
 
     def add_term(self, feature: str, *terms: str, weight: float | None = None) -> None:
@@ -113,7 +129,7 @@ class Editor:
     def drop_term(self, *terms: str, feature: str | None = None) -> None:
         """Out of `feature`, or else out of all."""
         for label in terms:
-            for source, term in self._holders(label, feature):
+            for source, term in self._holders(label, feature, points=True):
                 source.terms.remove(term)
                 _say_what_stays(source, term, terms)
 
@@ -150,22 +166,18 @@ class Editor:
             raise OnsiError(f"There is already a feature {other.label!r}; choose another name, or merge the two.")
         return name
 
-    def _ancestors(self, feature: Feature) -> Iterator[str]:
-        while feature.parent:
-            feature = self.ontology.feature(feature.parent)
-            yield feature.label
-
     def _hand_over_children(self, feature: Feature, heir: str | None) -> None:
-        for child in self.ontology.features:
+        for child in self.ontology.concepts:
             if child.parent == feature.label:
                 child.parent = heir
 
     def _remove(self, feature: Feature, heir: str | None) -> None:
         self._hand_over_children(feature, heir)
-        self.ontology.features = [other for other in self.ontology.features if other is not feature]
+        self.ontology.concepts = [other for other in self.ontology.concepts if other is not feature]
 
-    def _holders(self, label: str, feature: str | None) -> list[tuple[Feature, Term]]:
-        features = [self.ontology.feature(feature)] if feature else self.ontology.features
+    def _holders(self, label: str, feature: str | None, points: bool = False) -> list[tuple[Feature, Term]]:
+        everywhere = self.ontology.concepts if points else self.ontology.features
+        features = [self.ontology.feature(feature)] if feature else everywhere
         pairs = [(holder, term) for holder in features for term in holder.terms]
         kind = f"term of {features[0].label!r} like" if feature else "term"
         found = set(map(id, _required([term for _, term in pairs], label, kind)))
@@ -174,10 +186,20 @@ class Editor:
     def _say_if_weak(self, target: Feature, term: Term) -> None:
         if 0 < term.weight < self.ontology.threshold:
             log.info("At weight %g, %r counts only in the company of other terms.", term.weight, term.label)
-        for rival in self.ontology.features:
+        for rival in [] if isinstance(target, Point) else self.ontology.features:
             same = [t for t in rival.terms if term_key(t.label) == term_key(term.label)]
             if rival is not target and same and same[0].weight >= term.weight > 0:
                 log.warning("%r counts as much or more for %r; `move-term` takes it away.", term.label, rival.label)
+
+
+def _merged_answers(one: Feature, other: Feature) -> dict[str, Answer]:
+    """A yes to either holds for the two together, but is no fair draw from them. A no holds if both had it."""
+    return {
+        review: answer._replace(band=None)
+        for concept, rest in ((other, one), (one, other))
+        for review, answer in concept.answers.items()
+        if answer.yes or (review in rest.answers and not rest.answers[review].yes)
+    }
 
 
 def _named(entries: Sequence[Entry], label: str) -> list[Entry]:

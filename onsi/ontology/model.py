@@ -1,9 +1,9 @@
-"""The model's types: features, their terms, and opinion terms."""
+"""The model's types: features, points, their terms and answers, and opinion terms."""
 
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from onsi.core.errors import OnsiError
 
@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 Setting = str | int | float | bool
 DEFAULT_BASE_IRI = "https://onsi.example/ontology"
 LARGEST_NUMBER = 1e6
+OPINIONS = PRAISE, COMPLAINT, REQUEST, NEUTRAL = "praise", "complaint", "request", "neutral"
+# The opinions with which a mention can make a point. "We need more staff" also says that there are too few.
+MAKES_POINT = {PRAISE: (PRAISE,), COMPLAINT: (COMPLAINT, REQUEST), REQUEST: (REQUEST,)}
+LOOKUP, MODEL, PERSON = "lookup", "model", "person"
 
 
 @dataclass
@@ -26,6 +30,20 @@ class Term:
     iri: str | None = field(default=None, compare=False, repr=False)
 
 
+class Answer(NamedTuple):
+    """Whether a review mentions a feature or makes a point. If it does, `clause` numbers the clause that says so.
+
+    `band` is how strongly the lookup spoke for it when the question was drawn, and None if nothing drew it by chance.
+    `opinion` is that of the mention, and empty where the reader's stands.
+    """
+
+    yes: bool
+    source: str = PERSON
+    band: int | None = None
+    clause: int = 0
+    opinion: str = ""
+
+
 @dataclass
 class Feature:
     """A subject that people talk about. `parent` is the label of the feature that its mentions also count for."""
@@ -35,6 +53,14 @@ class Feature:
     top_term: str | None = None
     parent: str | None = None
     iri: str | None = field(default=None, compare=False, repr=False)
+    answers: dict[str, Answer] = field(default_factory=dict, repr=False)
+
+
+@dataclass
+class Point(Feature):
+    """A statement about the feature `parent`, which only a mention with this `opinion` can make."""
+
+    opinion: str = COMPLAINT
 
 
 @dataclass
@@ -56,12 +82,14 @@ class Baseline:
 
     Features go by IRI and terms by `term_key`. Whatever differs from this, or is missing, is a user's correction.
     `imported` is the version that the last imported spreadsheet came from, and the version that it led to.
+    `points` are those of the IRIs that are points.
     """
 
     names: dict[str, str] = field(default_factory=dict)
     terms: dict[str, Weights] = field(default_factory=dict)
     opinions: Weights = field(default_factory=dict)
     imported: list[str] = field(default_factory=list)
+    points: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -84,6 +112,21 @@ class Ontology:
     base_iri: str = DEFAULT_BASE_IRI
     baseline: Baseline = field(default_factory=Baseline, compare=False, repr=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
+    points: list[Point] = field(default_factory=list)
+
+    @property
+    def concepts(self) -> list[Feature]:
+        """The features, then the points."""
+        return [*self.features, *self.points]
+
+    @concepts.setter
+    def concepts(self, concepts: list[Feature]) -> None:
+        self.features = [concept for concept in concepts if not isinstance(concept, Point)]
+        self.points = [concept for concept in concepts if isinstance(concept, Point)]
+
+    def ancestors(self, concept: Feature) -> list[str]:
+        """The labels of the features above it, nearest first."""
+        return [concept.parent, *self.ancestors(self.feature(concept.parent))] if concept.parent else []
 
     @property
     def paths(self) -> list[Path]:
@@ -91,10 +134,10 @@ class Ontology:
         return [self.origin.path] if self.origin else []
 
     def find(self, name: str) -> Feature | None:
-        """The feature of exactly this name, or else of this name in any case."""
-        exact = [feature for feature in self.features if feature.label == name]
-        loose = [feature for feature in self.features if term_key(feature.label) == term_key(name)]
-        return next(iter(exact + loose), None)
+        """The feature or point of exactly this name, or else of this name in any case."""
+        exact = (concept for concept in self.concepts if concept.label == name)
+        loose = (concept for concept in self.concepts if term_key(concept.label) == term_key(name))
+        return next(exact, None) or next(loose, None)
 
     def feature(self, name: str) -> Feature:
         if found := self.find(name):

@@ -8,7 +8,7 @@ from itertools import count
 from pyoxigraph import NamedNode
 
 from onsi.core.errors import OnsiError
-from onsi.ontology.model import LARGEST_NUMBER, Entry, Feature, Ontology, Opinion, Term, term_key
+from onsi.ontology.model import LARGEST_NUMBER, MAKES_POINT, Entry, Feature, Ontology, Opinion, Term, term_key
 from onsi.ontology.owl.parsing import to_quads
 
 NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
@@ -46,14 +46,15 @@ def checked_base_iri(iri: str) -> str:
 
 def sort(ontology: Ontology) -> None:
     ontology.features.sort(key=lambda feature: (feature.label.lower(), feature.label))
+    ontology.points.sort(key=lambda point: ((point.parent or "").lower(), point.label.lower(), point.label))
     ontology.opinions.sort(key=lambda opinion: (-opinion.polarity, opinion.label))
-    for feature in ontology.features:
+    for feature in ontology.concepts:
         feature.terms.sort(key=lambda term: (-term.weight, term.label))
 
 
 def normalise(ontology: Ontology) -> None:
     ontology.threshold = rounded(ontology.threshold)
-    for feature in ontology.features:
+    for feature in ontology.concepts:
         feature.label = clean_label(feature.label)
         feature.parent = clean_label(feature.parent) if feature.parent else None
         feature.top_term = clean_label(feature.top_term) if feature.top_term else None
@@ -65,9 +66,9 @@ def normalise(ontology: Ontology) -> None:
         opinion.label, opinion.polarity = clean_label(opinion.label), rounded(opinion.polarity)
     sort(ontology)
     ontology.opinions = _distinct(ontology.opinions)
-    for feature in ontology.features:
+    for feature in ontology.concepts:
         feature.terms = _distinct(feature.terms)
-    _check_tree(ontology.features)
+    _check_tree(ontology)
     _assign_iris(ontology)
 
 
@@ -82,8 +83,14 @@ def _distinct(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if first.setdefault(term_key(entry.label), entry) is entry]
 
 
-def _check_tree(features: list[Feature]) -> None:
+def _check_tree(ontology: Ontology) -> None:
     parents: dict[str, str | None] = {}
+    features, statements = ontology.concepts, {point.label for point in ontology.points}
+    for point in ontology.points:
+        if not point.parent or point.opinion not in MAKES_POINT:
+            raise OnsiError(
+                f"The point {point.label!r} needs a feature and one of {', '.join(MAKES_POINT)}; give both."
+            )
     for feature in features:
         if feature.label in parents:
             raise OnsiError(f"Two features are named {feature.label!r}; rename one, or merge them.")
@@ -91,7 +98,7 @@ def _check_tree(features: list[Feature]) -> None:
     for feature in features:
         seen, parent = {feature.label}, feature.parent
         while parent is not None:
-            if parent in seen or parent not in parents:
+            if parent in seen or parent not in parents or parent in statements:
                 raise OnsiError(f"{feature.label!r} cannot be under {feature.parent!r}; choose another parent.")
             seen.add(parent)
             parent = parents[parent]
@@ -99,8 +106,8 @@ def _check_tree(features: list[Feature]) -> None:
 
 def _assign_iris(ontology: Ontology) -> None:
     """Give an IRI to whatever has none of its own. One that exists never changes."""
-    members: list[tuple[Feature | Term | Opinion, str]] = [(feature, "") for feature in ontology.features]
-    members += [(term, _slug(feature.label) + "-") for feature in ontology.features for term in feature.terms]
+    members: list[tuple[Feature | Term | Opinion, str]] = [(feature, "") for feature in ontology.concepts]
+    members += [(term, _slug(feature.label) + "-") for feature in ontology.concepts for term in feature.terms]
     members += [(opinion, "opinion-") for opinion in ontology.opinions]
     taken, unnamed = set(), []
     for member, prefix in members:

@@ -7,12 +7,12 @@ from pathlib import Path
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.ontology.changes import fingerprint
-from onsi.ontology.model import Entry, Feature, Ontology, Opinion, Term, strength, term_key
+from onsi.ontology.model import Entry, Feature, Ontology, Opinion, Point, Term, strength, term_key
 from onsi.ontology.normal import normalise
 from onsi.ontology.owl.annotations import to_number
 from onsi.ontology.tables import Table
 
-_COLUMNS = ["feature", "term", "weight", "polarity", "parent", "version"]
+_COLUMNS = ["feature", "term", "weight", "polarity", "parent", "version", "opinion"]
 Row = dict[str, str]
 
 
@@ -20,14 +20,14 @@ def export_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> 
     if Path(path).is_file() and Path(path).stat().st_size and not force:
         raise OnsiError(f"{path} exists and may hold corrections; choose another name, or pass --force to replace it.")
     rows: list[tuple[object, ...]] = []
-    for feature in ontology.features:
+    version = _version(ontology)
+    for feature in ontology.concepts:
         # The parent has a row of its own. On a term's row it would be left behind when the term is moved.
         if feature.parent or not feature.terms:
-            rows.append((feature.label, None, None, None, feature.parent))
-        rows += [(feature.label, term.label, term.weight, None, None) for term in feature.terms]
-    rows += [(None, opinion.label, None, opinion.polarity, None) for opinion in ontology.opinions]
-    version = _version(ontology)
-    Table([(*row, version) for row in rows], _COLUMNS).write(path, ontology)
+            rows.append((feature.label, None, None, None, feature.parent, version, getattr(feature, "opinion", None)))
+        rows += [(feature.label, term.label, term.weight, None, None, version, None) for term in feature.terms]
+    rows += [(None, opinion.label, None, opinion.polarity, None, version, None) for opinion in ontology.opinions]
+    Table(rows, _COLUMNS).write(path, ontology)
 
 
 def import_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> None:
@@ -48,10 +48,10 @@ def import_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> 
     opinions = [Opinion(row["term"], _number(row, "polarity")) for row in rows if row["term"] and row["polarity"]]
     opinions = _known(opinions, ontology.opinions, "the opinion terms") or ontology.opinions
     if not force:
-        terms = ([term for feature in each for term in feature.terms] for each in (ontology.features, features))
+        terms = ([term for feature in each for term in feature.terms] for each in (ontology.concepts, features))
         _check_whole(name, bool(version), "terms", *terms)
         _check_whole(name, bool(version), "opinion terms", ontology.opinions, opinions)
-    ontology.features, ontology.opinions = features, opinions
+    ontology.concepts, ontology.opinions = features, opinions
     normalise(ontology)
     # So that the same sheet can be corrected further and imported again.
     ontology.baseline.imported = [version, _version(ontology)]
@@ -106,6 +106,8 @@ def _features(ontology: Ontology, rows: list[Row]) -> list[Feature]:
         known = ontology.find(row["feature"])
         label = known.label if known else spellings.setdefault(term_key(row["feature"]), row["feature"])
         feature = features.setdefault(label, Feature(label))
+        if required := term_key(row["opinion"]):
+            feature = features[label] = Point(label, feature.terms, parent=feature.parent, opinion=required)
         if row["term"]:
             feature.terms.append(Term(row["term"], _number(row, "weight") if row["weight"] else 1.0))
         if row["parent"] and feature.parent not in (None, row["parent"]):
@@ -116,16 +118,18 @@ def _features(ontology: Ontology, rows: list[Row]) -> list[Feature]:
     elsewhere = [term for feature in ontology.features for term in feature.terms]
     for label, feature in features.items():
         old = earlier.get(label, Feature(label))
-        feature.iri, feature.top_term = old.iri, old.top_term
+        feature.iri, feature.top_term, feature.answers = old.iri, old.top_term, old.answers
         feature.parent = feature.parent and names.get(term_key(feature.parent), feature.parent)
-        feature.terms = _known(feature.terms, [*elsewhere, *old.terms], repr(label), own=old.terms)
+        feature.terms = _known(
+            feature.terms, [*elsewhere * (not isinstance(feature, Point)), *old.terms], repr(label), own=old.terms
+        )
     return list(features.values())
 
 
 def _earlier(ontology: Ontology, features: dict[str, Feature]) -> dict[str, Feature]:
     """What each feature was before. A new name that has most terms of a name that is gone is a rename."""
-    earlier = {old.label: old for old in ontology.features if old.label in features}
-    for old in ontology.features:
+    earlier = {old.label: old for old in ontology.concepts if old.label in features}
+    for old in ontology.concepts:
         keys = {term_key(term.label) for term in old.terms}
         new = [feature for label, feature in features.items() if label not in earlier]
         shared = {f.label: len(keys & {term_key(term.label) for term in f.terms}) for f in new}

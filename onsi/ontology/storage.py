@@ -107,7 +107,7 @@ def _serialised(ontology: Ontology, *, turtle: bool) -> bytes:
 
 def _drop_weakest(ontology: Ontology, share: float) -> None:
     """Each list loses the same share, because weights and polarities need not be on one scale."""
-    lists: list[list[Any]] = [ontology.opinions, *(feature.terms for feature in ontology.features)]
+    lists: list[list[Any]] = [ontology.opinions, *(feature.terms for feature in ontology.concepts)]
     if all(len(entries) <= 1 for entries in lists):
         raise OnsiError("The features alone take more than 1 MB; ask for fewer, or give them shorter names.")
     for entries in lists:

@@ -58,12 +58,14 @@ def tag_batch(matcher: Matcher, batch: pa.Table, prompts: Sequence[str], quotes:
     status = statuses(tokens)
     is_ok = status == Status.OK
     matches = matcher.match(tokens, _asks(batch, tokens, prompts))
-    found = matches.table(quotes)
+    found, bands, answered = matcher.answers.applied(matches, batch["text"], is_ok, quotes)
     owner = numbers(found["text_index"])
     found = found.drop_columns("text_index")
     if not (kept := is_ok[owner]).all():
         found, owner = found.filter(arrow(kept)), owner[kept]
-    return TaggedBatch(batch, status, found, owner, Summary.of(status, owner, matches.unknown_words(is_ok)))
+    summary = Summary.of(status, owner, matches.unknown_words(is_ok))
+    summary.bands, summary.answered = bands, answered
+    return TaggedBatch(batch, status, found, owner, summary)
 
 
 def _asks(batch: pa.Table, tokens: Tokens, prompts: Sequence[str]) -> Ints | None:

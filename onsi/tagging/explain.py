@@ -41,7 +41,7 @@ def explanation(ontology: Ontology, text: str, question: str = "") -> Explanatio
     terms, totals = _terms(matches), dict.fromkeys(matches.labels, 0.0)
     mentions = matches.mentions
     reached = zip(mentions.clauses[mentions.starts].tolist(), mentions.features[mentions.starts].tolist(), strict=True)
-    moods = dict(zip(reached, matches.sentiments().tolist(), strict=True))
+    moods = dict(zip(reached, matches.verdicts.sentiments.tolist(), strict=True))
     quotes = matches.clauses.quotes()
     opinions, rows = _opinions(matches), []
     for (clause, feature), (score, listed) in sorted(terms.items(), key=lambda item: (item[0][0], -item[1][0])):

@@ -2,12 +2,37 @@
 
 import numpy as np
 
-from onsi.ontology.model import Ontology
-from onsi.tagging.matches import Credits, Matches
-from onsi.tagging.sentiment import OpinionReader
+from onsi.ontology.model import MAKES_POINT, NEUTRAL, OPINIONS, Feature, Ontology
+from onsi.tagging.answers import Answers
+from onsi.tagging.matches import Credits, Matches, PointsMade, Verdicts
+from onsi.tagging.sentiment import OpinionReader, sentiments
 from onsi.text.clauses import Clauses, split_clauses
 from onsi.text.phrasebook import Found, Phrasebook
-from onsi.text.tokens import Floats, Ints, Tokens, owners
+from onsi.text.tokens import Flags, Floats, Ints, Tokens, owners
+
+
+class TermTable:
+    """The terms of some features or points: a phrasebook, and each entry's weight for each of them."""
+
+    def __init__(self, concepts: list[Feature]) -> None:
+        terms = [(number, term) for number, concept in enumerate(concepts) for term in concept.terms]
+        self.phrasebook = Phrasebook([term.label for _, term in terms])
+        # The last row stands for "no neighbour".
+        self.weights = np.zeros((self.phrasebook.size + 1, max(len(concepts), 1)))
+        self.labels = [""] * self.phrasebook.size
+        for entry, (number, term) in zip(self.phrasebook.entry_of_label.tolist(), terms, strict=True):
+            self.labels[entry] = min(self.labels[entry] or term.label, term.label)
+            self.weights[entry, number] = max(self.weights[entry, number], term.weight, key=abs)
+        self._pair_concepts = np.nonzero(self.weights)[1]
+        self._pair_bounds = np.cumsum([0, *np.count_nonzero(self.weights, axis=1)])
+
+    def pairs(self, found: Found) -> tuple[Ints, Ints, Floats]:
+        """Each match once for each concept in which it has a weight: the match, the concept and the weight."""
+        bounds = np.append(0, np.cumsum(np.diff(self._pair_bounds)[found.entries]))
+        match = owners(bounds)
+        entries = found.entries[match]
+        concepts = self._pair_concepts[self._pair_bounds[entries] + np.arange(len(match)) - bounds[match]]
+        return match, concepts, self.weights[entries, concepts]
 
 
 class Matcher:
@@ -15,52 +40,79 @@ class Matcher:
 
     def __init__(self, ontology: Ontology) -> None:
         features = sorted(ontology.features, key=lambda feature: (feature.label.casefold(), feature.label))
-        self.labels = [feature.label for feature in features]
+        points = sorted(ontology.points, key=lambda point: point.label)
+        self.labels, self.statements = [feature.label for feature in features], [point.label for point in points]
         self._threshold, self._best_only = ontology.threshold, ontology.best_only
-        terms = [(number, term) for number, feature in enumerate(features) for term in feature.terms]
-        self._phrasebook = Phrasebook([term.label for _, term in terms])
-        # The last row stands for "no neighbour".
-        self._weights = np.zeros((self._phrasebook.size + 1, max(len(features), 1)))
-        self._terms = [""] * self._phrasebook.size
-        for entry, (number, term) in zip(self._phrasebook.entry_of_label.tolist(), terms, strict=True):
-            self._terms[entry] = min(self._terms[entry] or term.label, term.label)
-            self._weights[entry, number] = max(self._weights[entry, number], term.weight, key=abs)
-        self._pair_features = np.nonzero(self._weights)[1]
-        self._pair_bounds = np.cumsum([0, *np.count_nonzero(self._weights, axis=1)])
-        self._ambiguous = (self._weights > 0).sum(axis=1) > 1
+        self._terms, self._point_terms = TermTable(features), TermTable([*points])
+        self._ambiguous = (self._terms.weights > 0).sum(axis=1) > 1
         numbers = {label: number for number, label in enumerate(self.labels)}
         self._parents = np.array([numbers.get(feature.parent or "", -1) for feature in features], np.int32)
-        self._opinions = OpinionReader(ontology.opinions) if ontology.opinions else None
+        self.feature_of_point = np.array([numbers[point.parent or ""] for point in points], np.int32)
+        makes = [opinion in MAKES_POINT[point.opinion] for point in points for opinion in OPINIONS]
+        self.makes_point = np.array(makes, bool).reshape(-1, len(OPINIONS))
+        self._opinions = OpinionReader(ontology.opinions)
+        self.answers = Answers(ontology)
 
     def match(self, tokens: Tokens, asks: Ints | None = None) -> Matches:
         """`asks` is, for each token, 1 under a question that asks for praise and -1 under one for complaints."""
         clauses = split_clauses(tokens)
-        found = self._phrasebook.find(clauses)
+        found = self._terms.phrasebook.find(clauses)
         credits = self._credit(clauses, found)
-        mentions = self._with_ancestors(self._reaching(credits))
-        evidence = self._opinions.read(clauses, asks) if self._opinions else None
-        return Matches(self.labels, self._terms, clauses, found, credits, mentions, evidence, asks)
+        found, point_credits = self._with_point_terms(clauses, found)
+        points = self._reaching(point_credits)
+        candidates, stands_alone = self._with_features_of(points, self._reaching(credits))
+        evidence = self._opinions.read(clauses, asks)
+        positions = found.positions[candidates.matches]
+        moods = (
+            sentiments(evidence, positions, candidates.weights, candidates.bounds, asks)
+            if len(positions)
+            else np.zeros(0)
+        )
+        moods = np.round(moods, 3) + 0.0
+        verdicts = Verdicts(np.where(moods > 0.1, 0, np.where(moods < -0.1, 1, 3)), moods)
+        made, makes_any = self._points_made(points, candidates, verdicts)
+        stands = stands_alone | makes_any
+        mentions, verdicts = self._with_ancestors(candidates.groups(stands), verdicts[stands])
+        terms = self._terms.labels + self._point_terms.labels
+        return Matches(
+            self.labels,
+            self.statements,
+            terms,
+            clauses,
+            found,
+            credits,
+            point_credits,
+            mentions,
+            verdicts,
+            made,
+            evidence,
+        )
 
     def _credit(self, clauses: Clauses, found: Found) -> Credits:
         """Give each term to the feature that it and its two neighbours favour. An objection always stands."""
-        counts = np.diff(self._pair_bounds)[found.entries]
-        bounds = np.concatenate([[0], np.cumsum(counts)])
-        match = owners(bounds)
-        entries = found.entries[match]
-        features = self._pair_features[self._pair_bounds[entries] + np.arange(len(match)) - bounds[match]]
-        weights = self._weights[entries, features]
+        match, features, weights = self._terms.pairs(found)
         clause = clauses.clause_of[found.positions]
-        contested = np.flatnonzero(self._ambiguous[entries] & (weights > 0))
+        contested = np.flatnonzero(self._ambiguous[found.entries[match]] & (weights > 0))
         support = weights[contested]
         padded_clause, padded_entries = np.append(clause, -1), np.append(found.entries, -1)
         for step in (-1, 1):
             neighbour = match[contested] + step
             beside = padded_clause[neighbour] == clause[match[contested]]
-            support = support + self._weights[np.where(beside, padded_entries[neighbour], -1), features[contested]]
+            entries = np.where(beside, padded_entries[neighbour], -1)
+            support = support + self._terms.weights[entries, features[contested]]
         kept = np.ones(len(match), bool)
         kept[contested] = False
         kept[contested[_first_highest(match[contested], support)]] = True
         return Credits.grouped(clause[match[kept]], features[kept], match[kept], weights[kept])
+
+    def _with_point_terms(self, clauses: Clauses, found: Found) -> tuple[Found, Credits]:
+        """Points do not compete for terms, with features or with each other. Their matches go after `found`."""
+        more = self._point_terms.phrasebook.find(clauses) if self.statements else found[np.zeros(0, int)]
+        match, points, weights = self._point_terms.pairs(more)
+        clause = clauses.clause_of[more.positions[match]]
+        entries = np.append(found.entries, more.entries + len(self._terms.labels))
+        both = Found(np.append(found.positions, more.positions), np.append(found.lengths, more.lengths), entries)
+        return both, Credits.grouped(clause, points, match + len(found.entries), weights)
 
     def _reaching(self, credits: Credits) -> Credits:
         scores = credits.scores
@@ -71,8 +123,33 @@ class Matcher:
             reached &= best
         return credits.groups(reached)
 
-    def _with_ancestors(self, mentions: Credits) -> Credits:
-        """A mention of a sub-feature is also one of every feature above it."""
+    def _with_features_of(self, points: Credits, mentions: Credits) -> tuple[Credits, Flags]:
+        """The mentions, and the features that only a point's terms speak for; and which are of the first kind."""
+        if not len(points.starts):
+            return mentions, np.ones(len(mentions.starts), bool)
+        keys = points.keys(self.feature_of_point)
+        order = np.argsort(keys, kind="stable")
+        best = np.zeros(len(keys), bool)
+        best[order[_first_highest(keys[order], points.scores[order])]] = True
+        added = points.groups(best & (mentions.find(keys) < 0))
+        both = Credits.grouped(
+            np.append(mentions.clauses, added.clauses),
+            np.append(mentions.features, self.feature_of_point[added.features]),
+            np.append(mentions.matches, added.matches),
+            np.append(mentions.weights, added.weights),
+        )
+        return both, mentions.find(both.keys()) >= 0
+
+    def _points_made(self, points: Credits, mentions: Credits, verdicts: Verdicts) -> tuple[PointsMade, Flags]:
+        """The points whose mention has the opinion that they require, and which mentions those are."""
+        keys, point = points.keys(self.feature_of_point), points.features[points.starts]
+        mention = mentions.find(keys)
+        fits = self.makes_point[point, verdicts.opinions[mention]]
+        made = PointsMade(keys[fits], points.clauses[points.starts][fits], point[fits], points.scores[fits])
+        return made, np.bincount(mention[fits], minlength=len(mentions.starts)) > 0
+
+    def _with_ancestors(self, mentions: Credits, verdicts: Verdicts) -> tuple[Credits, Verdicts]:
+        """A mention of a sub-feature is also one of every feature above it, which takes the strongest opinion."""
         rows, features = [np.arange(len(mentions.features))], [mentions.features]
         for _ in self.labels:
             inherited = self._parents[features[-1]] >= 0
@@ -81,11 +158,19 @@ class Matcher:
             rows.append(rows[-1][inherited])
             features.append(self._parents[features[-1][inherited]])
         if len(rows) == 1:
-            return mentions
+            return mentions, verdicts
         row, feature = np.concatenate(rows), np.concatenate(features)
         order = np.argsort(mentions.matches[row], kind="stable")
         row, feature = row[order], feature[order]
-        return Credits.grouped(mentions.clauses[row], feature, mentions.matches[row], mentions.weights[row])
+        # Grouping the rows' numbers in place of their matches shows which mention each came from.
+        joined = Credits.grouped(mentions.clauses[row], feature, row, mentions.weights[row])
+        origin = owners(mentions.bounds)[joined.matches]
+        joined.matches = mentions.matches[joined.matches]
+        # An opinion on the feature itself comes first, since its points required that one.
+        is_own = mentions.features[mentions.starts][origin] == joined.features
+        takes_side = verdicts.opinions[origin] != OPINIONS.index(NEUTRAL)
+        strength = np.abs(verdicts.sentiments[origin]) + takes_side * (2 + 2 * is_own)
+        return joined, verdicts[origin[_first_highest(owners(joined.bounds), strength)]]
 
 
 def _first_highest(groups: Ints, values: Floats) -> Ints:

@@ -1,6 +1,7 @@
 """What the matcher found in some texts, and that as tables."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -10,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from onsi.core.arrays import arrow, string, strings
-from onsi.tagging.sentiment import Evidence, sentiments
+from onsi.ontology.model import OPINIONS
+from onsi.tagging.sentiment import Evidence
 from onsi.text.clauses import Clauses
 from onsi.text.english import grammar
 from onsi.text.english.lemmas import lemma, term_form
@@ -31,7 +33,7 @@ class Credits:
 
     @classmethod
     def grouped(cls, clauses: Ints, features: Ints, matches: Ints, weights: Floats) -> "Credits":
-        keys = clauses.astype(np.int64) << 24 | features
+        keys = _keys(clauses, features)
         order = np.argsort(keys, kind="stable")
         bounds = np.append(np.flatnonzero(np.diff(keys[order], prepend=-1)), len(keys))
         return cls(clauses[order], features[order], matches[order], weights[order], bounds)
@@ -45,6 +47,17 @@ class Credits:
         # Rounding lets 0.7 + 0.2 + 0.1 reach 1.
         return np.add.reduceat(self.weights, self.starts).round(9)
 
+    def keys(self, renumbered: Ints | None = None) -> Ints:
+        """Each group's clause and feature as one number. They rise, unless the features are `renumbered`."""
+        features = self.features[self.starts]
+        return _keys(self.clauses[self.starts], features if renumbered is None else renumbered[features])
+
+    def find(self, keys: Ints) -> Ints:
+        """The group with each key, or -1."""
+        own = np.append(self.keys(), -1)
+        at = np.searchsorted(own[:-1], keys)
+        return np.where(own[at] == keys, at, -1)
+
     def groups(self, wanted: Flags) -> "Credits":
         sizes = np.diff(self.bounds)
         rows = np.flatnonzero(np.repeat(wanted, sizes))
@@ -52,23 +65,46 @@ class Credits:
         return Credits(self.clauses[rows], self.features[rows], self.matches[rows], self.weights[rows], bounds)
 
 
+def _keys(clauses: Ints, features: Ints) -> Ints:
+    return clauses.astype(np.int64) << 24 | features
+
+
+@dataclass
+class Verdicts:
+    """For each mention, its place in `OPINIONS` and its sentiment."""
+
+    opinions: Ints
+    sentiments: Floats
+
+    def __getitem__(self, which: Flags | Ints) -> "Verdicts":
+        return Verdicts(*(values[which] for values in vars(self).values()))
+
+
+@dataclass
+class PointsMade:
+    """The mention with the key `keys[i]`, in `clauses[i]`, makes `points[i]` with `scores[i]`."""
+
+    keys: Ints
+    clauses: Ints
+    points: Ints
+    scores: Floats
+
+
 @dataclass
 class Matches:
+    """`credits` and `point_credits` hold every clause with a term of a feature or point, also where it falls short."""
+
     labels: list[str]
+    statements: list[str]
     terms: list[str]
     clauses: Clauses
     found: Found
     credits: Credits
+    point_credits: Credits
     mentions: Credits
+    verdicts: Verdicts
+    points: PointsMade
     evidence: Evidence | None
-    asks: Ints | None
-
-    def sentiments(self) -> Floats:
-        mentions = self.mentions
-        if self.evidence is None or not len(mentions.starts):
-            return np.zeros(len(mentions.starts))
-        positions = self.found.positions[mentions.matches]
-        return sentiments(self.evidence, positions, mentions.weights, mentions.bounds, self.asks).round(3) + 0.0
 
     def table(self, quotes: bool = True) -> pa.Table:
         """One line per mention, in the order of the texts."""
@@ -82,22 +118,25 @@ class Matches:
             "text_index": arrow(texts[which]),
             "feature": _named(self.labels, mentions.features[mentions.starts]),
             "score": arrow(mentions.scores.round(6)),
-            "sentiment": arrow(self.sentiments()),
+            "sentiment": arrow(self.verdicts.sentiments),
             "start": arrow(tokens.characters(texts, tokens.starts[first])[which]),
             "end": arrow(tokens.characters(texts, tokens.ends[last])[which]),
         }
         if quotes:
             columns |= {"quote": tokens.spans(first, last).take(arrow(which)), "terms": self._joined_terms()}
+        columns |= {"opinion": _named(OPINIONS, self.verdicts.opinions), "point": self._joined_points()}
         return pa.Table.from_arrays(list(columns.values()), list(columns))
+
+    def _joined_points(self) -> pa.Array:
+        mention = self.mentions.find(self.points.keys)
+        order = np.argsort(mention, kind="stable")
+        offsets = np.searchsorted(mention[order], np.arange(len(self.mentions.starts) + 1))
+        return _joined(_named(self.statements, self.points.points[order]), offsets)
 
     def _joined_terms(self) -> pa.Array:
         supports = self.mentions.weights > 0
         names = _named(self.terms, self.found.entries[self.mentions.matches[supports]])
-        offsets = np.append(0, np.cumsum(supports))[self.mentions.bounds]
-        lists = pa.LargeListArray.from_buffers(
-            pa.large_list(names.type), len(offsets) - 1, [None, pa.py_buffer(offsets)], children=[names]
-        )
-        return pc.binary_join(lists, string("|"))
+        return _joined(names, np.append(0, np.cumsum(supports))[self.mentions.bounds])
 
     def term_spans(self) -> pa.Table:
         """Where the terms that support each mention stand, in characters."""
@@ -132,7 +171,14 @@ class Matches:
         return Counter(forms)
 
 
-def _named(names: list[str], numbers: Ints) -> pa.Array:
+def _joined(names: pa.Array, offsets: Ints) -> pa.Array:
+    lists = pa.LargeListArray.from_buffers(
+        pa.large_list(names.type), len(offsets) - 1, [None, pa.py_buffer(offsets)], children=[names]
+    )
+    return pc.binary_join(lists, string("|"))
+
+
+def _named(names: Sequence[str], numbers: Ints) -> pa.Array:
     return strings(names).take(arrow(numbers))
 
 

@@ -14,7 +14,11 @@ _MOST_WORDS = 200_000
 
 @dataclass
 class Summary:
-    """`read` is the sum of the other counts. `unknown` counts the words that the ontology lacks."""
+    """`read` is the sum of the other counts. `unknown` counts the words that the ontology lacks.
+
+    For each feature or point that has answers, `bands` counts the unanswered reviews by how strongly the lookup speaks
+    for it, and `answered` counts the others by their keys.
+    """
 
     tagged: int = 0
     untagged: int = 0
@@ -24,6 +28,8 @@ class Summary:
     malformed: int = 0
     mentions: int = 0
     unknown: Counter[str] = field(default_factory=Counter, repr=False)
+    bands: Counter[tuple[str, int]] = field(default_factory=Counter, repr=False)
+    answered: Counter[tuple[str, str]] = field(default_factory=Counter, repr=False)
 
     @classmethod
     def of(cls, status: Ints, mention_rows: Ints, unknown: Counter[str]) -> "Summary":
@@ -46,9 +52,10 @@ class Summary:
 
     def add(self, other: "Summary") -> None:
         for name, count in vars(other).items():
-            if name != "unknown":
+            if isinstance(count, Counter):
+                getattr(self, name).update(count)
+            else:
                 setattr(self, name, getattr(self, name) + count)
-        self.unknown.update(other.unknown)
         if len(self.unknown) > _MOST_WORDS:
             self.keep_commonest(_MOST_WORDS // 4)
 

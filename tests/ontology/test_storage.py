@@ -240,8 +240,8 @@ def test_an_import_is_kept_but_never_fetched(owl, server):
 
 
 def test_a_newer_format_is_refused_by_name(owl, refused):
-    owl.write_text(owl.read_text().replace(">1</onsi:formatVersion>", ">2</onsi:formatVersion>"))
-    assert "format 2" in refused("show", owl)
+    owl.write_text(owl.read_text().replace(">2</onsi:formatVersion>", ">3</onsi:formatVersion>"))
+    assert "format 3" in refused("show", owl)
 
 
 def test_a_file_of_format_1_still_opens_with_its_corrections(tmp_path, make_model, tags, weights):

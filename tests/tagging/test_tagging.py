@@ -59,7 +59,7 @@ def test_tag_writes_mentions_and_accounts_for_every_row(cli, model, reviews):
         file.write("cold, food,North,1,\n")
     run = cli("tag", model, reviews)
     mentions = pd.read_csv(io.StringIO(run.out))
-    assert ",".join(mentions) == "row,feature,score,sentiment,start,end,quote,terms,provider,date,rating"
+    assert ",".join(mentions) == "row,feature,score,sentiment,start,end,quote,terms,opinion,point,provider,date,rating"
     assert list(zip(mentions.row, mentions.feature, mentions.sentiment > 0, strict=True)) == [
         (1, "Staff", True), (1, "Food", False), (6, "Food", True), (6, "Food", False), (6, "Food", True),
     ]  # fmt: skip

@@ -58,6 +58,8 @@ class Annotations:
     def __init__(self, store: Store) -> None:
         self.labels = values_of(store, v.LABEL)
         self.top_terms = values_of(store, v.TOP_TERM)
+        self.requires = values_of(store, v.REQUIRES)
+        self.answers = values_of(store, v.ANSWERS)
         self.numbers = {
             name: values_of(store, NamedNode(v.ONSI + name))
             for name in ("weight", "polarity", "ldaScore", "correlation", "threshold")

@@ -1,4 +1,4 @@
-"""From triples to the model: which classes are features, which are terms, and which are opinion terms."""
+"""From triples to the model: which classes are features, points, terms and opinion terms."""
 
 import json
 from collections import defaultdict
@@ -11,12 +11,16 @@ from pyoxigraph import NamedNode, Store
 from onsi.core.errors import OnsiError
 from onsi.ontology.model import (
     DEFAULT_BASE_IRI,
+    MAKES_POINT,
+    OPINIONS,
+    Answer,
     Baseline,
     Entry,
     Feature,
     Ontology,
     Opinion,
     Origin,
+    Point,
     Setting,
     Term,
     Weights,
@@ -53,8 +57,8 @@ class Reading:
         self.problems = self.values.problems
         self.repeats: set[str] = set()
         self.baseline = self._json(v.BASELINE, _baseline) or Baseline()
+        concepts = self._concepts()
         self.ontology = Ontology(
-            features=self._features(),
             opinions=self._opinions(),
             threshold=self._threshold(),
             best_only=any(text.lower() in ("true", "1") for text in self._texts(v.BEST_ONLY)),
@@ -63,14 +67,17 @@ class Reading:
             baseline=self.baseline,
             origin=origin,
         )
+        self.ontology.concepts = concepts
         sort(self.ontology)
 
     def _texts(self, annotation: NamedNode) -> list[str]:
         return sorted(value.value.strip() for values in values_of(self.store, annotation).values() for value in values)
 
-    def _json(self, annotation: NamedNode, convert: Callable[[str], Parsed]) -> Parsed | None:
+    def _json(
+        self, annotation: NamedNode, convert: Callable[[str], Parsed], texts: list[str] | None = None
+    ) -> Parsed | None:
         try:
-            return next(map(convert, self._texts(annotation)), None)
+            return next(map(convert, self._texts(annotation) if texts is None else texts), None)
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
             name = f"onsi:{local_name(annotation.value)}"
             self.problems.append(Problem(UNUSABLE, name, "Its value is damaged; restore it from an earlier copy."))
@@ -82,7 +89,8 @@ class Reading:
 
     def _is_feature(self, iri: str) -> bool:
         is_weighted = iri in self.values.numbers["weight"]
-        return iri in self.values.top_terms or (bool(self.children.get(iri)) and not is_weighted)
+        is_marked = iri in self.values.top_terms or iri in self.values.requires
+        return is_marked or (bool(self.children.get(iri)) and not is_weighted)
 
     def below(self, top: str, stop: Callable[[str], bool] = lambda _: False) -> Iterator[str]:
         """Each class below `top` once, without looking below those where `stop` holds."""
@@ -95,7 +103,7 @@ class Reading:
                     if not stop(child):
                         waiting.append(child)
 
-    def _features(self) -> list[Feature]:
+    def _concepts(self) -> list[Feature]:
         direct = set(self.children.get(v.FEATURE.value, ()))
         iris = {iri for iri in self.below(v.FEATURE.value) if iri in direct or self._is_feature(iri)}
         names = {iri: self.values.label(iri, self.baseline.names.get(iri, "").__eq__) for iri in sorted(iris)}
@@ -104,8 +112,9 @@ class Reading:
         links = []
         # Of two classes with one name, the one that always had it goes first and takes in the other.
         for iri in sorted(iris, key=lambda iri: (self.baseline.names.get(iri) != names[iri], iri)):
-            top_term = min((literal.value for literal in self.values.top_terms.get(iri, ())), default="")
-            feature = features.setdefault(names[iri], Feature(names[iri], [], top_term or None, None, iri))
+            feature = features.setdefault(names[iri], self._concept(iri, names[iri], iri in direct))
+            for literal in self.values.answers.get(iri, ()):
+                feature.answers |= self._json(v.ANSWERS, _answers, [literal.value]) or {}
             if feature.iri != iri:
                 self.repeats.add(iri)
                 self.problems.append(Problem(DOUBTFUL, feature.label, "Two features have this name and count as one."))
@@ -118,9 +127,23 @@ class Reading:
         for child, parent in links:
             self._link(features, child, parent)
         for feature in features.values():
+            while isinstance(above := features.get(feature.parent or ""), Point):
+                feature.parent = above.parent
+                message = f"Only terms go under a point, so it counts as under {above.parent!r}; move it there."
+                self.problems.append(Problem(DOUBTFUL, feature.label, message))
             feature.terms = self._distinct(feature.terms, self.baseline.terms.get(feature.iri or "", {}))
         self.repeats -= {term.iri for feature in features.values() for term in feature.terms}
         return list(features.values())
+
+    def _concept(self, iri: str, name: str, is_at_top: bool) -> Feature:
+        required = {term_key(literal.value) for literal in self.values.requires.get(iri, ())}
+        if len(required) == 1 and required <= MAKES_POINT.keys() and not is_at_top:
+            return Point(name, iri=iri, opinion=required.pop())
+        if required:
+            message = f"A point stands under a feature and requires one of {', '.join(MAKES_POINT)}; correct that."
+            self.problems.append(Problem(UNUSABLE, name, message))
+        top_term = min((literal.value for literal in self.values.top_terms.get(iri, ())), default="")
+        return Feature(name, [], top_term or None, None, iri)
 
     def _follow_changed_iris(self, names: dict[str, str]) -> None:
         """A feature with a new IRI and its old name is still the same feature."""
@@ -129,6 +152,7 @@ class Reading:
             if iri not in self.baseline.names and (old := gone.pop(name, None)):
                 self.baseline.names[iri] = self.baseline.names.pop(old)
                 self.baseline.terms[iri] = self.baseline.terms.pop(old)
+                self.baseline.points = [iri if point == old else point for point in self.baseline.points]
                 if local_name(iri) != local_name(old):
                     message = "Its IRI has changed but not its label; to rename it, change the label."
                     self.problems.append(Problem(DOUBTFUL, name, message))
@@ -182,9 +206,10 @@ def header_iri(store: Store, name: str) -> str:
     if not versions and not any(store.quads_for_pattern(None, v.SUBCLASS_OF, v.FEATURE)):
         raise OnsiError(f"{name} is not an OnSI ontology, as it has no features; make one with `onsi build`.")
     for version in (literal.value for literals in versions.values() for literal in literals):
-        if to_number(version) != v.FORMAT:
+        # Format 2 only adds to format 1, which therefore reads as it is.
+        if to_number(version) not in range(1, v.FORMAT + 1):
             shown = version if version.isdigit() else repr(version)
-            raise OnsiError(f"{name} is in format {shown}, and this release reads format {v.FORMAT}; upgrade OnSI.")
+            raise OnsiError(f"{name} is in format {shown}, and this release reads up to {v.FORMAT}; upgrade OnSI.")
     declared = (quad.subject for quad in store.quads_for_pattern(None, v.TYPE, v.ONTOLOGY))
     return min(versions or [node.value for node in declared if isinstance(node, NamedNode)] or [DEFAULT_BASE_IRI])
 
@@ -193,7 +218,17 @@ def _baseline(text: str) -> Baseline:
     record = json.loads(text)
     names = {iri: str(name) for iri, name in record["names"].items()}
     terms = {iri: dict(record["terms"][iri].items()) for iri in names}
-    return Baseline(names, terms, dict(record["opinions"].items()), list(record.get("imported", ())))
+    imported, points = (list(record.get(name, ())) for name in ("imported", "points"))
+    return Baseline(names, terms, dict(record["opinions"].items()), imported, points)
+
+
+def _answers(text: str) -> dict[str, Answer]:
+    answers = {}
+    for review, (yes, source, band, clause, opinion) in json.loads(text).items():
+        if opinion not in ("", *OPINIONS):
+            raise ValueError(opinion)
+        answers[review] = Answer(bool(yes), str(source), None if band is None else int(band), int(clause), opinion)
+    return answers
 
 
 def _settings(text: str) -> dict[str, Setting]:

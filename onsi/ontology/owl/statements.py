@@ -9,7 +9,7 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 
 from onsi.core.files import shipped
-from onsi.ontology.model import Ontology
+from onsi.ontology.model import Ontology, Point
 from onsi.ontology.normal import normalised
 from onsi.ontology.owl import vocabulary as v
 from onsi.ontology.owl.annotations import is_english
@@ -20,7 +20,7 @@ from onsi.ontology.owl.reading import Reading
 Slots = dict[tuple[NamedNode, NamedNode], list[Any]]
 
 _ROOTS = (v.FEATURE, v.OPINION)
-_ANNOTATIONS = (v.TOP_TERM, v.WEIGHT, v.LDA_SCORE, v.CORRELATION, v.POLARITY)
+_ANNOTATIONS = (v.TOP_TERM, v.WEIGHT, v.LDA_SCORE, v.CORRELATION, v.POLARITY, v.REQUIRES, v.ANSWERS)
 _HEADER = (v.FORMAT_VERSION, v.THRESHOLD, v.BEST_ONLY, v.SETTINGS, v.BASELINE)
 _SOURCE, _PROPERTY, _TARGET = (NamedNode(f"{v.OWL}annotated{part}") for part in ("Source", "Property", "Target"))
 
@@ -75,25 +75,27 @@ def _slots(ontology: Ontology, header_iri: str) -> Slots:
         (v.BASELINE, v.BASELINE): [Literal(json.dumps(vars(ontology.baseline), sort_keys=True))],
     }
 
-    def describe(iri: str | None, parent: NamedNode, label: str, *values: str | float | None) -> None:
+    def describe(iri: str | None, parent: NamedNode, label: str, values: dict[NamedNode, str | float | None]) -> None:
         node = NamedNode(iri or "")
         slots[node, v.TYPE] = [v.CLASS]
         slots.setdefault((node, v.SUBCLASS_OF), []).append(parent)
         slots[node, v.LABEL] = [Literal(label)]
-        for annotation, value in zip(_ANNOTATIONS, values, strict=True):
-            found = slots.setdefault((node, annotation), [])
+        for annotation in _ANNOTATIONS:
+            found, value = slots.setdefault((node, annotation), []), values.get(annotation)
             if value is not None and not found:
                 found.append(Literal(value) if isinstance(value, str) else decimal(value))
 
-    nodes = {feature.label: NamedNode(feature.iri or "") for feature in ontology.features}
-    for feature in ontology.features:
-        parent = nodes[feature.parent] if feature.parent else v.FEATURE
-        describe(feature.iri, parent, feature.label, feature.top_term or "", None, None, None, None)
-        for term in feature.terms:
-            numbers = term.weight, term.lda_score, term.correlation
-            describe(term.iri, nodes[feature.label], term.label, None, *numbers, None)
+    nodes = {concept.label: NamedNode(concept.iri or "") for concept in ontology.concepts}
+    for concept in ontology.concepts:
+        parent = nodes[concept.parent] if concept.parent else v.FEATURE
+        mark = {v.REQUIRES: concept.opinion} if isinstance(concept, Point) else {v.TOP_TERM: concept.top_term or ""}
+        answers = json.dumps(concept.answers, sort_keys=True, separators=(",", ":")) if concept.answers else None
+        describe(concept.iri, parent, concept.label, {**mark, v.ANSWERS: answers})
+        for term in concept.terms:
+            scores = {v.LDA_SCORE: term.lda_score, v.CORRELATION: term.correlation}
+            describe(term.iri, nodes[concept.label], term.label, {v.WEIGHT: term.weight, **scores})
     for opinion in ontology.opinions:
-        describe(opinion.iri, v.OPINION, opinion.label, None, None, None, None, opinion.polarity)
+        describe(opinion.iri, v.OPINION, opinion.label, {v.POLARITY: opinion.polarity})
     return slots
 
 

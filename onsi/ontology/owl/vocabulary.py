@@ -6,7 +6,7 @@ from pyoxigraph import NamedNode
 
 from onsi.core.files import shipped
 
-FORMAT = 1
+FORMAT = 2
 
 ONSI = "https://onsi.example/vocabulary#"
 OWL = "http://www.w3.org/2002/07/owl#"
@@ -29,6 +29,8 @@ WEIGHT = NamedNode(ONSI + "weight")
 LDA_SCORE = NamedNode(ONSI + "ldaScore")
 CORRELATION = NamedNode(ONSI + "correlation")
 POLARITY = NamedNode(ONSI + "polarity")
+REQUIRES = NamedNode(ONSI + "requiresOpinion")
+ANSWERS = NamedNode(ONSI + "answers")
 FORMAT_VERSION = NamedNode(ONSI + "formatVersion")
 THRESHOLD = NamedNode(ONSI + "threshold")
 BEST_ONLY = NamedNode(ONSI + "bestOnly")
