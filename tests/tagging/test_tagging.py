@@ -63,7 +63,17 @@ def test_tag_writes_mentions_and_accounts_for_every_row(cli, model, reviews):
     assert list(zip(mentions.row, mentions.feature, mentions.sentiment > 0, strict=True)) == [
         (1, "Staff", True), (1, "Food", False), (6, "Food", True), (6, "Food", False), (6, "Food", True),
     ]  # fmt: skip
-    assert mentions.iloc[1, 4:].tolist() == [27, 44, "the food was cold", "food", "North", "2024-01-25", 4]
+    assert mentions.fillna("").iloc[1, 4:].tolist() == [
+        27,
+        44,
+        "the food was cold",
+        "food",
+        "complaint",
+        "",
+        "North",
+        "2024-01-25",
+        4,
+    ]
     assert run.err.splitlines() == [
         f'{reviews}: text "review", provider "hospital", date "date", rating "stars".',
         "Malformed (more cells than the header) and left out: row 7.",
@@ -121,7 +131,7 @@ def test_questions_lean_the_sentiment():
 
 @pytest.mark.parametrize("texts", [[], [""], ["Nothing relevant here"]])
 def test_nothing_to_tag(model, tmp_path, texts):
-    assert onsi.tag(model, texts).shape == (0, 8)
+    assert onsi.tag(model, texts).shape == (0, 10)
     assert len(onsi.tag(model, texts, wide=True)) == len(texts)
     for name in ("a.csv", "a.xlsx", "a.jsonl", "a.parquet", "folder/"):
         assert onsi.tag(model, texts, output=f"{tmp_path}/{name}").read == len(texts)
