@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
+from onsi.text.runtime import open_session
 from onsi.text.tokens import Floats
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -26,16 +27,10 @@ log = logging.getLogger(__name__)
 
 class Encoder:
     def __init__(self, model: Path, tokenizer: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        options = onnxruntime.SessionOptions()
-        # One batch per core is faster than one batch over all cores, and gives the same numbers on any core count.
-        options.intra_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
-        options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+            self._session = open_session(model)
             specification = Tokenizer.from_file(tokenizer)
             specification.padding, specification.truncation = None, Truncation(max_length=MAX_PIECES)
             self._tokenizer = specification.compile()
