@@ -1,9 +1,8 @@
 """Which words and phrases of a corpus may become terms."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 from scipy import sparse
@@ -16,14 +15,14 @@ from onsi.text.english import grammar
 from onsi.text.english.lemmas import is_english, lemma, term_form
 from onsi.text.english.lexicon import is_noun
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import Flags, Floats, Ints
 
 CURRENCIES = frozenset("$£€¥₹")
 MARKUP = frozenset(["br", "nbsp", "quot", "href", "http", "https", "www", "com"])
 CONNECTORS = frozenset(["of", "for", "to"])
 PARTICLES = frozenset(["in", "out", "up", "off"])
-PHRASE_TOKENS = 250_000
+# A phrase needs this many reviews, and this normalised pointwise mutual information. "Check in" needs more.
+PHRASE_REVIEWS, PHRASE_NPMI, PHRASAL_VERB_NPMI = 3, 0.15, 0.3
 # A word that no dictionary has ("wifi", "icu") is kept when this many reviews use it.
 FOREIGN_REVIEWS = 4
 MAX_WORD_LENGTH = 30
@@ -106,29 +105,29 @@ def _is_noun_phrase(words: list[str]) -> bool:
 
 
 def _phrases(clauses: Clauses, usable: Flags) -> dict[str, int]:
-    """Collocations in their commonest spelling, and the number of reviews that use each."""
-    from gensim.models.phrases import Phrases
-
+    """Collocations such as "front desk" and "value for money": their commonest spelling, and how many reviews use them."""
     tokens = clauses.tokens
-    joins = usable | tokens.lookup(lambda word: word in CONNECTORS or word in PARTICLES, bool)
-    positions = np.flatnonzero((joins & tokens.is_word)[:PHRASE_TOKENS])
-    # Consecutive positions within one clause share this number.
-    stretches = (positions - np.arange(len(positions)) + clauses.clause_of[positions]).tolist()
-    words = [tokens.words[index] for index in tokens.ids[positions].tolist()]
-    items = zip(stretches, tokens.text_of[positions].tolist(), words, strict=True)
-    runs = [(key[1], [item[2] for item in run]) for key, run in groupby(items, key=lambda item: item[:2])]
-    lemmas = [[lemma(word) for word in run] for _, run in runs]
-    model = Phrases(lemmas, min_count=3, threshold=0.15, scoring="npmi", delimiter=" ", connector_words=CONNECTORS)
-    spellings: dict[str, Counter[str]] = {}
-    users: dict[str, set[int]] = {}
-    for (review, written), run in zip(runs, lemmas, strict=True):
-        start = 0
-        for phrase, score in model.analyze_sentence(run) if len(run) > 1 else ():
-            end = start + phrase.count(" ") + 1
-            if score is not None and run[start] not in PARTICLES and (run[end - 1] not in PARTICLES or score > 0.3):
-                spelling = " ".join([*written[start : end - 1], term_form(written[end - 1])])
-                spellings.setdefault(phrase, Counter())[spelling] += 1
-                users.setdefault(phrase, set()).add(review)
-            start = end
-    found = {spellings[phrase].most_common(1)[0][0]: len(used) for phrase, used in users.items() if len(used) >= 3}
-    return {term: found[term] for term in dict(zip(keys_of(list(found)), found, strict=True)).values()}
+    lemmas = np.unique(np.array(tokens.forms(lemma), object), return_inverse=True)[1][tokens.ids]
+    particle, connector = (tokens.lookup(words.__contains__, bool) for words in (PARTICLES, CONNECTORS))
+    word = usable & tokens.is_word & ~particle & ~connector
+    uses, size = np.bincount(lemmas), lemmas.max(initial=0) + 1
+    total, found = np.count_nonzero(word | particle | connector), {}
+    for length in (2, 3):
+        first = np.flatnonzero(word[: 1 - length])
+        last = first + length - 1
+        fits = (clauses.clause_of[first] == clauses.clause_of[last]) & (word | particle)[last]
+        first = first[fits & (connector[first + 1] | (length == 2))]
+        last = first + length - 1
+        keys = (lemmas[first] * size + lemmas[first + 1]) * size + lemmas[last]
+        _, phrase, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        reviews = _users(tokens.text_of[first], phrase, len(counts))[phrase]
+        together = counts[phrase] / total
+        chance = uses[lemmas[first]] / total * uses[lemmas[last]] / total
+        npmi = np.log(together / chance) / np.maximum(-np.log(together), 1e-9)
+        kept = (reviews >= PHRASE_REVIEWS) & (npmi > np.where(particle[last], PHRASAL_VERB_NPMI, PHRASE_NPMI))
+        spellings: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+        for at, number, count in zip(first[kept].tolist(), phrase[kept].tolist(), reviews[kept].tolist(), strict=True):
+            *before, head = (tokens.words[index] for index in tokens.ids[at : at + length])
+            spellings[number, count][" ".join([*before, term_form(head)])] += 1
+        found |= {written.most_common(1)[0][0]: count for (_, count), written in spellings.items()}
+    return found
