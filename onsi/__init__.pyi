@@ -16,6 +16,7 @@ from .ontology.check import check as check
 from .ontology.edits import edit as edit
 from .ontology.model import Ontology as Ontology
 from .ontology.sparql.running import query as query
+from .ontology.sparql.running import to_rdflib as to_rdflib
 from .ontology.storage import load as load
 from .ontology.storage import save as save
 from .ontology.tables import show as show

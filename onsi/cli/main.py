@@ -8,6 +8,7 @@ from importlib import import_module
 
 from onsi.cli.app import app
 from onsi.core.errors import OnsiError
+from onsi.core.files import clear_leftovers
 
 # Importing a module registers its commands, and `--help` lists them in this order.
 for _topic in ("learn", "tag", "explain", "ontology", "edit", "analysis", "report", "filter", "index", "compare"):
@@ -33,6 +34,7 @@ def main(arguments: list[str] | None = None) -> None:
 def run() -> None:
     """As a process of its own, which is too short-lived to gain from collecting cycles often, or at its end."""
     gc.set_threshold(200_000)
+    clear_leftovers()
     try:
         main()
     finally:

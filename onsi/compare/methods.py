@@ -4,8 +4,6 @@ import logging
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ import pandas as pd
 
 from onsi.compare import rivals
 from onsi.compare.scoring import ALL, MATCHING, NAMES, Fitted, Labelled, as_flags, match_topics, mentions_of
-from onsi.core.files import PathLike
+from onsi.core.files import PathLike, scratch_folder
 from onsi.learning.build import build
 from onsi.text.encoder import load_encoder
 from onsi.text.tokens import Flags
@@ -52,8 +50,8 @@ def fit_methods(
 
 
 def _onsi(training: Labelled, saw_labels: str, settings: dict[str, Any]) -> tuple[Fitted, int]:
-    with TemporaryDirectory() as folder, _without_progress():
-        path, start = Path(folder, "model.owl"), time.perf_counter()
+    with scratch_folder() as folder, _without_progress():
+        path, start = folder / "model.owl", time.perf_counter()
         ontology = build(training.texts, path, **settings)
         seconds, size = time.perf_counter() - start, path.stat().st_size
     features = [feature.label for feature in ontology.features] if saw_labels == MATCHING else training.features

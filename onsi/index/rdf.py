@@ -10,7 +10,7 @@ from typing import Unpack
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store, parse, serialize
 
 from onsi.core.errors import OnsiError
-from onsi.core.files import PathLike, atomic_write, check_output
+from onsi.core.files import DESKTOP_FILES, PathLike, atomic_folder, atomic_write, check_output, check_writable
 from onsi.core.locking import locked
 from onsi.index.turtle import Piece, TurtleWriter
 from onsi.ontology.changes import fingerprint
@@ -36,7 +36,7 @@ from onsi.tagging.matcher import Matcher
 
 _FIRST_LINE = b"# An OnSI index of reviews\n"
 _OTHER_FILES = r"\.(owl|owx|rdf|xml|n3|nq|trig|jsonld|jsonl?|csv|tsv|txt|xlsx|parquet|gz)"
-_STORE_FILES = r"\d+\.\w+|CURRENT|IDENTITY|LOCK|LOG.*|MANIFEST-\d+|OPTIONS-.*|\.DS_Store"
+_STORE_FILES = r"\d+\.\w+|CURRENT|IDENTITY|LOCK|LOG.*|MANIFEST-\d+|OPTIONS-.*"
 
 
 @dataclass
@@ -111,28 +111,13 @@ class _Job:
 
     def write_store(self) -> None:
         """Built beside the old one, which goes only when the new one is whole."""
-        target = self.path.resolve()
-        scratch, old = (target.with_name(f".{target.name}.{state}") for state in ("new", "old"))
         self._check_replaceable_store()
-        with readable(self.path):
-            scratch.mkdir(exist_ok=True)
-            with locked(scratch):
-                for leftover in scratch.iterdir():
-                    leftover.unlink()
-                try:
-                    if target.exists():
-                        shutil.copymode(target, scratch)
-                    self._fill_new(scratch)
-                    shutil.rmtree(old, ignore_errors=True)
-                    with locked(target):
-                        if target.exists():
-                            target.rename(old)
-                        scratch.rename(target)
-                finally:
-                    shutil.rmtree(scratch, ignore_errors=True)
-                shutil.rmtree(old, ignore_errors=True)
+        with readable(self.path), atomic_folder(self.path) as scratch:
+            self._fill_new(scratch)
+            self._check_replaceable_store()
 
     def append_to_store(self) -> None:
+        check_writable(self.path)
         with locked(self.path), readable(self.path):
             stamps = list(Store.read_only(str(self.path)).quads_for_pattern(None, FINGERPRINT, None))
             check_version(self.path, stamps, self.ontology)
@@ -195,16 +180,17 @@ class _Job:
         return iris
 
     def _check_replaceable_store(self) -> None:
+        check_writable(self.path)
         if not self.path.exists():
-            return check_output(self.path)
+            return
         with locked(self.path, shared=True), readable(self.path):
             names = [entry.name for entry in self.path.iterdir()] if self.path.is_dir() else [""]
+            names = [name for name in names if name not in DESKTOP_FILES]
             is_ours = is_store(self.path) and all(re.fullmatch(_STORE_FILES, name) for name in names)
             if names and not (
                 is_ours and any(Store.read_only(str(self.path)).quads_for_pattern(None, FINGERPRINT, None))
             ):
                 raise OnsiError(f"{self.path} holds something other than an index; choose another name.")
-        return None
 
 
 def _load(store: Store, writer: TurtleWriter, piece: Piece) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+import onsi
 from onsi.core.errors import OnsiError
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 Setting = str | int | float | bool
 DEFAULT_BASE_IRI = "https://onsi.example/ontology"
 LARGEST_NUMBER = 1e6
+NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 OPINIONS = PRAISE, COMPLAINT, REQUEST, NEUTRAL = "praise", "complaint", "request", "neutral"
 # The opinions with which a mention can make a point. "We need more staff" also says that there are too few.
 MAKES_POINT = {PRAISE: (PRAISE,), COMPLAINT: (COMPLAINT, REQUEST), REQUEST: (REQUEST,)}
@@ -145,23 +147,20 @@ class Ontology:
         known = ", ".join(repr(feature.label) for feature in self.features)
         raise OnsiError(f"There is no feature {name!r}; " + (f"choose from {known}." if known else "add one first."))
 
+    # These two are shorthands for public functions, so that the model imports nothing that is built on it.
     def to_rdflib(self) -> "rdflib.Graph":
-        """The graph that `onsi query` sees."""
-        import rdflib
-        from pyoxigraph import RdfFormat, serialize
-
-        from onsi.ontology.owl.statements import as_read
-        from onsi.ontology.owl.vocabulary import prefixes
-
-        graph = rdflib.Graph().parse(data=serialize(as_read(self), format=RdfFormat.N_TRIPLES), format="nt")
-        for prefix, namespace in prefixes(self.base_iri).items():
-            graph.bind(prefix, namespace)
-        return graph
+        return onsi.to_rdflib(self)
 
     def _repr_html_(self) -> str:
-        from onsi.ontology.tables import as_html
+        return onsi.show(self).to_html(index=False, na_rep="", justify="left")
 
-        return as_html(self)
+
+def sort(ontology: Ontology) -> None:
+    ontology.features.sort(key=lambda feature: (feature.label.lower(), feature.label))
+    ontology.points.sort(key=lambda point: ((point.parent or "").lower(), point.label.lower(), point.label))
+    ontology.opinions.sort(key=lambda opinion: (-opinion.polarity, opinion.label))
+    for feature in ontology.concepts:
+        feature.terms.sort(key=lambda term: (-term.weight, term.label))
 
 
 def term_key(label: str) -> str:

@@ -8,10 +8,19 @@ from itertools import count
 from pyoxigraph import NamedNode
 
 from onsi.core.errors import OnsiError
-from onsi.ontology.model import LARGEST_NUMBER, MAKES_POINT, Entry, Feature, Ontology, Opinion, Term, term_key
+from onsi.ontology.model import (
+    LARGEST_NUMBER,
+    MAKES_POINT,
+    NOT_IN_XML,
+    Entry,
+    Feature,
+    Ontology,
+    Opinion,
+    Term,
+    sort,
+    term_key,
+)
 from onsi.ontology.owl.parsing import to_quads
-
-NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def clean_label(label: str) -> str:
@@ -42,14 +51,6 @@ def checked_base_iri(iri: str) -> str:
     if not re.match(r"https?://", base):
         raise OnsiError(f"{iri!r} cannot be the base IRI; give one such as https://example.org/reviews.")
     return base
-
-
-def sort(ontology: Ontology) -> None:
-    ontology.features.sort(key=lambda feature: (feature.label.lower(), feature.label))
-    ontology.points.sort(key=lambda point: ((point.parent or "").lower(), point.label.lower(), point.label))
-    ontology.opinions.sort(key=lambda opinion: (-opinion.polarity, opinion.label))
-    for feature in ontology.concepts:
-        feature.terms.sort(key=lambda term: (-term.weight, term.label))
 
 
 def normalise(ontology: Ontology) -> None:

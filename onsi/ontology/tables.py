@@ -1,6 +1,5 @@
 """An ontology as tables. The rows are plain tuples, so that the command line needs no pandas."""
 
-from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from onsi.core.errors import OnsiError
@@ -74,12 +73,3 @@ def _effect(weight: float, threshold: float) -> str:
     if weight <= 0:
         return "objects" if weight else "none"
     return "enough alone" if weight >= threshold else "needs company"
-
-
-def as_html(ontology: Ontology) -> str:
-    def line(cell: str, values: Any) -> str:
-        texts = (escape("" if value is None else str(value)) for value in values)
-        return "<tr>" + "".join(f'<{cell} style="text-align:left">{text}</{cell}>' for text in texts) + "</tr>"
-
-    rows, columns = _features(ontology)
-    return f"<table><thead>{line('th', columns)}</thead><tbody>{''.join(line('td', r) for r in rows)}</tbody></table>"

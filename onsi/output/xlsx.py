@@ -2,7 +2,6 @@
 
 import math
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -11,6 +10,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from onsi.core.errors import OnsiError
+from onsi.core.files import scratch_folder
 
 # Marks a column that was read as text, whatever it held, so that its plain numbers become numbers again.
 UNTYPED = {b"onsi": b"untyped"}
@@ -24,7 +24,7 @@ def write_xlsx(tables: Iterator[pa.Table], stream: IO[bytes]) -> None:
 
     first = next(tables)
     settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with scratch_folder() as scratch:
         book = xlsxwriter.Workbook(stream, settings | {"tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)

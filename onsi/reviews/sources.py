@@ -6,8 +6,8 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -15,6 +15,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from onsi.core.errors import OnsiError
+from onsi.core.files import scratch_folder
 from onsi.core.wording import printable
 from onsi.reviews.formats.delimited import read_delimited
 from onsi.reviews.formats.frames import read_frame, read_parquet
@@ -102,10 +103,12 @@ def _file(path: Path, encoding: str | None) -> File:
 
 def _spooled(stream: IO[bytes]) -> Path:
     """A pipe can be read only once, and settling columns and dates takes more than one look."""
-    with tempfile.NamedTemporaryFile(prefix="onsi-", delete=False) as copy:
-        atexit.register(Path(copy.name).unlink, missing_ok=True)
+    until_exit = ExitStack()
+    atexit.register(until_exit.close)
+    path = until_exit.enter_context(scratch_folder()) / "copy"
+    with path.open("wb") as copy:
         shutil.copyfileobj(stream, copy)
-    return Path(copy.name)
+    return path
 
 
 def _read_file(file: File, sheet: str | None) -> RawTable:

@@ -20,7 +20,7 @@ import pyarrow.compute as pc
 
 from onsi.core.arrays import arrow, mapped, numbers, string
 from onsi.core.errors import OnsiError
-from onsi.core.files import PathLike, atomic_write
+from onsi.core.files import DESKTOP_FILES, PathLike, atomic_folder, atomic_write, check_writable
 from onsi.ontology.model import Ontology
 from onsi.output.writing import copied_to_parquet, write_table
 from onsi.reviews.detection.columns import ROLES
@@ -52,12 +52,12 @@ def _part(folder: Path, number: int) -> tuple[Path, Path]:
 
 def check_folder(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Only an empty folder or an earlier result, with nothing added to it, may be replaced."""
+    check_writable(path)
     folder = Path(path).resolve()
-    if not folder.parent.is_dir():
-        raise OnsiError(f"The folder {Path(path).parent} does not exist; create it or write somewhere else.")
     if any(Path(source).resolve().is_relative_to(folder) for source in inputs):
         raise OnsiError(f"{path} holds an input; choose another folder for the output.")
-    if folder.exists() and not (folder.is_dir() and set(folder.rglob("*")) <= _own_files(folder)):
+    held = {entry for entry in folder.rglob("*") if entry.name not in DESKTOP_FILES}
+    if folder.exists() and not (folder.is_dir() and held <= _own_files(folder)):
         raise OnsiError(f"{path} holds something other than mentions from `onsi tag`; choose a new or empty folder.")
 
 
@@ -70,25 +70,13 @@ def _own_files(folder: Path) -> set[Path]:
 @contextmanager
 def new_folder(path: PathLike) -> Iterator[Path]:
     """Yield a scratch folder to fill. It takes the place of `path` only if the block ends without an error."""
-    target = Path(path).resolve()
-    scratch, old = (target.with_name(f".{target.name[:60]}.{os.urandom(4).hex()}.tmp") for _ in range(2))
-    try:
-        (scratch / REVIEWS).mkdir(parents=True)
-        if target.exists():
-            shutil.copymode(target, scratch)
+    with atomic_folder(path) as scratch:
+        (scratch / REVIEWS).mkdir()
         yield scratch
         check_folder(path)
         # A worker that was killed leaves its half-written files behind.
-        for leftover in scratch.rglob(".*.tmp"):
-            leftover.unlink(missing_ok=True)
-        if target.exists():
-            target.rename(old)
-        scratch.rename(target)
-        shutil.rmtree(old, ignore_errors=True)
-    except OSError as error:
-        raise OnsiError(f"Cannot write {path} ({error.strerror or error}); fix that or write elsewhere.") from error
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        for leftover in list(scratch.rglob(".*.tmp")):
+            shutil.rmtree(leftover, ignore_errors=True)
 
 
 def write_part(folder: Path, number: int, batches: Iterable[TaggedBatch]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
 from onsi.core.errors import OnsiError
-from onsi.ontology.normal import NOT_IN_XML
+from onsi.ontology.model import NOT_IN_XML
 from onsi.ontology.owl import vocabulary as v
 
 _DOCTYPE = f'<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE rdf:RDF [<!ENTITY decimal "{v.DECIMAL.value}">]>'

@@ -24,10 +24,10 @@ from onsi.ontology.model import (
     Setting,
     Term,
     Weights,
+    sort,
     strength,
     term_key,
 )
-from onsi.ontology.normal import sort
 from onsi.ontology.owl import vocabulary as v
 from onsi.ontology.owl.annotations import (
     DOUBTFUL,

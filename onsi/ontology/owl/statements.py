@@ -10,7 +10,6 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 
 from onsi.core.files import shipped
 from onsi.ontology.model import Ontology, Point
-from onsi.ontology.normal import normalised
 from onsi.ontology.owl import vocabulary as v
 from onsi.ontology.owl.annotations import is_english
 from onsi.ontology.owl.parsing import to_quads
@@ -47,9 +46,8 @@ def respelled(reading: Reading) -> list[Quad]:
 
 
 def as_read(ontology: Ontology) -> list[Quad]:
-    """`respelled`, for a model that may have changed since it was read."""
-    copy = normalised(ontology)
-    return _statements(copy, Reading(copy.origin) if copy.origin else None, respell=True)
+    """`respelled`, for a normalised model that may have changed since it was read."""
+    return _statements(ontology, Reading(ontology.origin) if ontology.origin else None, respell=True)
 
 
 def _statements(ontology: Ontology, reading: Reading | None, *, respell: bool) -> list[Quad]:

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyoxigraph import Literal, Store, Variable
+from pyoxigraph import Literal, RdfFormat, Store, Variable
 
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, check_output, shipped
@@ -26,6 +26,7 @@ from onsi.ontology.storage import is_untouched
 
 if TYPE_CHECKING:
     import pandas as pd
+    import rdflib
 
 log = logging.getLogger(__name__)
 Parameter = str | int | float | bool | list[str]
@@ -72,6 +73,17 @@ def answer(
     return result
 
 
+def to_rdflib(ontology: Ontology | PathLike) -> "rdflib.Graph":
+    """The graph that `query` sees."""
+    import rdflib
+
+    with _dataset(ontology, None) as (store, base_iri):
+        graph = rdflib.Graph().parse(data=store.dump(format=RdfFormat.N_QUADS), format="nt")
+    for prefix, namespace in v.prefixes(base_iri).items():
+        graph.bind(prefix, namespace)
+    return graph
+
+
 def shipped_queries() -> dict[str, str]:
     """Each name that a user can type, and its path under queries/."""
     folder = shipped("queries")
@@ -110,7 +122,8 @@ def _text(sparql: PathLike) -> str:
 @contextmanager
 def _dataset(ontology: Ontology | PathLike, index: PathLike | None) -> Iterator[tuple[Store, str]]:
     if isinstance(ontology, Ontology):
-        model, quads = normalised(ontology), as_read(ontology)
+        model = normalised(ontology)
+        quads = as_read(model)
     elif is_untouched((origin := read_origin(ontology)).data) and index is None:
         # A build's own file is already in the form that queries see.
         store = to_store(origin)
