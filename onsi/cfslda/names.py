@@ -8,14 +8,13 @@ import numpy as np
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder, unit
 from onsi.text.english import wordnet
-from onsi.text.english.grammar import TITLES
 from onsi.text.english.lemmas import is_english, lemma
 from onsi.text.english.lexicon import part_of_speech
+from onsi.text.english.people import TITLES
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import Flags, Floats, Ints
 
-_TITLES = frozenset(TITLES.split())
 _PERSON_WORDS = frozenset("sister sis sr brother nurse ma'am maam named thanks especially".split())
 _LINKS = frozenset([".", ",", "&", "and"])
 _NAMES = """sarah michael maria ahmed priya rajesh chen olga jones patel garcia kowalski steve kate fatima yusuf anil
@@ -60,7 +59,7 @@ def _company(clauses: Clauses, token_forms: Ints, size: int, capital: Flags, odd
     Such signs are words like "sister", and other names: `odd` words with a capital, also across "and" or a comma.
     """
     tokens = clauses.tokens
-    title, link = tokens.lookup(_TITLES.__contains__, bool), tokens.lookup(_LINKS.__contains__, bool)
+    title, link = tokens.lookup(TITLES.__contains__, bool), tokens.lookup(_LINKS.__contains__, bool)
     titled = np.roll(title, 1) | (np.roll(title, 2) & np.roll(link, 1))
     # A surname follows a titled first name.
     titled |= np.roll(titled & capital, 1) & capital

@@ -16,9 +16,9 @@ from onsi.analysis.verdicts import shortened
 from onsi.core.arrays import whole
 from onsi.core.wording import printable
 from onsi.ontology.model import Ontology
-from onsi.report.masking import masked
 from onsi.tagging.matcher import Matcher
 from onsi.text.english.stopwords import STOP_WORDS
+from onsi.text.masking import masked
 from onsi.text.tokens import Floats, Ints, tokenize
 
 _MAIN_QUOTES, _DETAIL_QUOTES = 8, 3
@@ -120,7 +120,7 @@ class QuoteBook:
 
     def _quotes(self, cells: list[int]) -> list[Quote]:
         reviews, features = np.divmod(cells, len(self._opinions.features))
-        texts = [masked(text) for text in self._texts_of(cells)]
+        texts = masked(self._texts_of(cells))
         edges: dict[tuple[int, str], list[int]] = defaultdict(list)
         for span in self._matcher.match(tokenize(texts)).term_spans().to_pylist():
             edges[span["text_index"], span["feature"]] += [span["start"], span["end"]]

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable
 from string import ascii_lowercase
 
+from onsi.text.english.people import SHORT_RANKS, SHORT_TITLES
 from onsi.text.tokens import Memo
 
 (
@@ -40,11 +41,10 @@ from onsi.text.tokens import Memo
     COMMAND,  # asks for a change at the start of a part
 ) = (1 << bit for bit in range(31))
 
-TITLES = "dr drs mr mrs ms miss prof sir madam"
 _CLASSES = {
     STOP: ". ! ? ; … 。 ！ ？ • |",
     DOT: ".",
-    ABBREVIATION: "dr drs mr mrs ms mx prof sr smt shri rev fr capt col lt sgt st vs approx asst dept rs e g",
+    ABBREVIATION: " ".join(SHORT_TITLES | SHORT_RANKS) + " st vs approx asst dept rs e g",
     INITIAL: " ".join(ascii_lowercase),
     AT: "@",
     CONTRAST: "but however although though whereas except apart aside",

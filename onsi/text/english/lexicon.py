@@ -1,4 +1,4 @@
-"""Word lists that come with TextBlob and VADER: parts of speech and first opinions. Only learning reads them."""
+"""Word lists that come with TextBlob and VADER: parts of speech and first opinions."""
 
 import sys
 from functools import cache
@@ -25,6 +25,11 @@ def part_of_speech(word: str) -> str:
     """The commonest Penn tag of a lower-case word; "NNP" if it is only known with a capital, "" if unknown."""
     tags = _tags()
     return tags.get(word) or tags.get(word.capitalize()) or tags.get(lemma(word), "")
+
+
+def is_common_form(word: str) -> bool:
+    """Whether just this spelling is listed, and as no proper noun."""
+    return not _tags().get(word, "NNP").startswith("NNP")
 
 
 def is_noun(word: str) -> bool:
