@@ -10,7 +10,7 @@ from onsi.cli.app import app
 from onsi.core.errors import OnsiError
 from onsi.core.files import clear_leftovers
 
-# Importing a module registers its commands, and `--help` lists them in this order.
+# Importing a module registers its commands.
 for _topic in ("learn", "tag", "explain", "ontology", "edit", "analysis", "report", "filter", "index", "compare"):
     import_module(f"onsi.cli.{_topic}")
 

@@ -4,28 +4,28 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
 import numpy as np
-from gensim.matutils import Sparse2Corpus
-from gensim.models import LdaModel, LsiModel
-from nltk.stem import PorterStemmer
+import tomotopy
 from scipy import sparse
 from sklearn.cluster import KMeans
+from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 
 from onsi.compare.scoring import Fitted, figures, match_topics
 from onsi.core.errors import OnsiError
+from onsi.text.english.lemmas import lemma
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.tokens import Flags, Floats
 
 ALPHAS, FOLDS = (0.03, 0.1, 0.3, 1.0), 4
 TOPIC_COUNTS, CUTS = (10, 20, 40), (0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_stem = cache(PorterStemmer().stem)
+# Gibbs sampling: sweeps over the training rows, and over each row that is then read.
+_TRAINING_SWEEPS, _READING_SWEEPS = 200, 20
 
 Strengths = Callable[[sparse.csr_matrix], Floats]
 TopicModel = Callable[[sparse.csr_matrix, int, int], Strengths]
@@ -41,7 +41,7 @@ class Documents:
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Documents":
-        start, vectorizer = time.perf_counter(), CountVectorizer(analyzer=_stems, min_df=2)
+        start, vectorizer = time.perf_counter(), CountVectorizer(analyzer=_lemmas, min_df=2)
         try:
             counts = vectorizer.fit_transform(texts)
         except ValueError as error:
@@ -54,8 +54,8 @@ class Documents:
         return int(header + 2 * np.prod(self.counts.shape) + np.floor(np.log10(self.counts.data)).sum())
 
 
-def _stems(text: str) -> list[str]:
-    return [_stem(word) for word in _WORD.findall(text.lower()) if word not in STOP_WORDS]
+def _lemmas(text: str) -> list[str]:
+    return [lemma(word) for word in _WORD.findall(text.lower()) if word not in STOP_WORDS]
 
 
 def naive_bayes(documents: Documents, truth: Flags) -> Fitted:
@@ -116,23 +116,30 @@ def k_means(counts: sparse.csr_matrix, count: int, seed: int) -> Strengths:
 
 
 def lda(counts: sparse.csr_matrix, count: int, seed: int) -> Strengths:
-    # About as many updates whatever the size of the corpus.
-    passes = int(np.clip(30_000 // counts.shape[0], 1, 10))
-    model = LdaModel(_corpus(counts), count, _terms(counts), passes=passes, eval_every=None, random_state=seed)
-    return lambda counts: normalize(model.inference(list(_corpus(counts)))[0], "l1")
+    model = tomotopy.LDAModel(k=count, seed=seed)
+    for words in filter(None, _bags(counts)):
+        model.add_doc(words)
+    # More workers would make the result depend on the machine.
+    model.train(_TRAINING_SWEEPS, workers=1)
+
+    def strengths(counts: sparse.csr_matrix) -> Floats:
+        shares = np.zeros((counts.shape[0], count))
+        if documents := [model.make_doc(words) for words in _bags(counts) if words]:
+            shares[counts.getnnz(axis=1) > 0] = model.infer(documents, _READING_SWEEPS, workers=1)[0]
+        return shares
+
+    return strengths
 
 
 def lsi(counts: sparse.csr_matrix, count: int, seed: int) -> Strengths:
     """The sign of a dimension means nothing, so each of its two ends is a topic."""
     weighting = TfidfTransformer(sublinear_tf=True).fit(counts)
-    model = LsiModel(_corpus(weighting.transform(counts)), count, _terms(counts), random_seed=seed)
-    ends = np.hstack([model.get_topics().T, -model.get_topics().T])
+    topics = TruncatedSVD(count, random_state=seed).fit(weighting.transform(counts)).components_.T
+    ends = np.hstack([topics, -topics])
     return lambda counts: normalize(weighting.transform(counts) @ ends) * np.sqrt(2)
 
 
-def _corpus(counts: sparse.csr_matrix) -> Any:
-    return Sparse2Corpus(counts, documents_columns=False)
-
-
-def _terms(counts: sparse.csr_matrix) -> dict[int, str]:
-    return {number: str(number) for number in range(counts.shape[1])}
+def _bags(counts: sparse.csr_matrix) -> list[list[str]]:
+    """Each row's words, by their numbers."""
+    words = np.repeat(counts.indices, counts.data).astype(str)
+    return [bag.tolist() for bag in np.split(words, np.cumsum(np.asarray(counts.sum(axis=1)).ravel())[:-1])]

@@ -24,7 +24,7 @@ from onsi.requirements.learning import learn
 from onsi.requirements.model import Model
 from onsi.requirements.request import Request
 from onsi.requirements.sampling import batches, learning_sample
-from onsi.requirements.summary import Summary
+from onsi.requirements.summary import FilterSummary
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import open_reviews
 from onsi.tagging.batches import in_parallel
@@ -61,7 +61,7 @@ def filter_reviews(
     seed: int = 0,
     encoder: PathLike | None = None,
     **options: Unpack[ReadOptions],
-) -> pd.DataFrame | Summary:
+) -> pd.DataFrame | FilterSummary:
     """One line per review and requirement that it meets, or with `all_rows` per review and requirement.
 
     The frame has the counts in `attrs["summary"]`. With `output`, the lines go to that file ("-" is standard output)
@@ -76,7 +76,7 @@ def filter_reviews(
     model, reader = learn(sample, request, load_encoder(encoder)), KindReader(sample, load_encoder(encoder))
     found = list(in_parallel(lambda texts: _look_up(texts, model, reader), batches(table["text"])))
     kinds = _with_floods(found)
-    summary = Summary.of(kinds, model.names, np.vstack([batch.relevant for batch in found]))
+    summary = FilterSummary.of(kinds, model.names, np.vstack([batch.relevant for batch in found]))
     if save is not None:
         save_built(_as_ontology(model, sample, request, seed), save, force=force)
     lines = _lines(table, found, kinds == Kind.INFORMATIVE, model.names, all_rows)

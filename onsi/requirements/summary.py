@@ -11,7 +11,7 @@ from onsi.text.tokens import Flags, Ints
 
 
 @dataclass
-class Summary:
+class FilterSummary:
     """Rows of each kind, rows that meet each requirement, and how many of those are informative."""
 
     kinds: dict[str, int]

@@ -18,6 +18,8 @@ from onsi.text.runtime import open_session
 from onsi.text.tokens import Floats
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+# Another revision would give other vectors, and so other ontologies from the same reviews.
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MODEL_FILE, TOKENIZER_FILE = "onnx/model_quantized.onnx", "tokenizer.json"
 DIMENSIONS, MAX_PIECES = 384, 96
 PIECES_PER_BATCH = 128
@@ -36,7 +38,8 @@ class Encoder:
             self._tokenizer = specification.compile()
         except Exception as error:  # Neither library has one base class for its errors.
             raise OnsiError(
-                f"The encoder in {tokenizer.parent} is damaged; delete it and download {REPOSITORY} again."
+                f"The encoder in {tokenizer.parent} is damaged; copy {MODEL_FILE} and {TOKENIZER_FILE} there again "
+                f"from huggingface.co/{REPOSITORY}."
             ) from error
 
     def encode(self, texts: Sequence[str]) -> Floats:
@@ -75,7 +78,12 @@ def load_encoder(folder: PathLike | None = None) -> Encoder:
 @cache
 def _load(folder: Path | None) -> Encoder:
     if folder is None:
-        return Encoder(_download(MODEL_FILE), _download(TOKENIZER_FILE))
+        files = _download(MODEL_FILE), _download(TOKENIZER_FILE)
+        try:
+            return Encoder(*files)
+        except OnsiError:
+            log.warning("The downloaded encoder is damaged, so it is fetched again.")
+            return Encoder(_download(MODEL_FILE, again=True), _download(TOKENIZER_FILE, again=True))
     model, tokenizer = Path(folder, MODEL_FILE), Path(folder, TOKENIZER_FILE)
     if not (model.is_file() and tokenizer.is_file()):
         raise OnsiError(
@@ -85,15 +93,17 @@ def _load(folder: Path | None) -> Encoder:
     return Encoder(model, tokenizer)
 
 
-def _download(name: str) -> Path:
+def _download(name: str, again: bool = False) -> Path:
+    # The hub's client and its transfer library each read theirs as they load.
+    os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_XET_TELEMETRY_ENABLED="false")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
+    if not again and isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
         return Path(cached)
     if name == MODEL_FILE:
         log.info("Downloading the encoder %s (23 MB). This happens once.", REPOSITORY)
     try:
-        return Path(hf_hub_download(REPOSITORY, name))
+        return Path(hf_hub_download(REPOSITORY, name, revision=REVISION, force_download=again))
     except Exception as error:  # The hub client passes on its HTTP library's errors.
         raise OnsiError(
             f"The encoder {REPOSITORY} could not be downloaded from huggingface.co; pass --encoder FOLDER with a "
