@@ -33,10 +33,10 @@ _LONGEST_ACRONYM = 4
 class _Kind(IntEnum):
     """How little it takes to make a word a name."""
 
-    GRAMMAR = 0  # never one
+    NEVER = 0
     WORD = 1  # a capital, and a title or name before it
     WORD_NAME = 2  # a title or name beside it
-    RARE = 3  # that, a role such as "nurse", or a list of names
+    RARE = 3  # that, a role such as "nurse", a list of names, or a capital in mid-sentence
     GIVEN_NAME = 4  # that, or a capital
     NAME = 5
 
@@ -64,7 +64,8 @@ def masked(texts: Iterable[str], public: Collection[str] = ()) -> list[str]:
 def may_name_someone(text: str, public: Collection[str] = ()) -> bool:
     """Whether there is anything to mask, or any word that could be a name although it would not be masked."""
     return _without_contacts(text) != text or any(
-        word.is_name or (word.kind >= _Kind.WORD_NAME + (not word.has_capital) and word.lower not in public)
+        word.is_name
+        or (word.kind >= (_Kind.WORD_NAME if word.has_capital else _Kind.RARE) and word.lower not in public)
         for word in _words(text, public)
     )
 
@@ -92,16 +93,17 @@ def _words(text: str, public: Collection[str]) -> list[_Word]:
         lower = letters.lower().replace("’", "'")
         kind = _KINDS[lower]
         is_acronym = len(letters) <= _LONGEST_ACRONYM and letters.isupper() and lower not in people.NAMES
-        if kind == _Kind.NAME and (lower in public or (is_acronym and not text.isupper())):
+        if kind == _Kind.NAME and is_acronym and not text.isupper():
             kind = _Kind.RARE
         words.append(_Word(letters, lower, found.start(), text[end : found.start()], kind, letters.istitle()))
         end = found.start() + len(letters)
     # Where "The" and "Was" have capitals in mid-sentence, a capital says nothing.
-    if sum(w.has_capital and w.kind == _Kind.GRAMMAR and w.gap == " " and len(w.text) > 1 for w in words) > 1:
+    if sum(w.has_capital and w.lower in STOP_WORDS and w.gap == " " and len(w.text) > 1 for w in words) > 1:
         for word in words:
             word.has_capital = False
     for word in words:
-        word.is_name = word.kind == _Kind.NAME or (word.kind == _Kind.GIVEN_NAME and word.has_capital)
+        suffices = _Kind.NAME if not word.has_capital else _Kind.RARE if word.gap == " " else _Kind.GIVEN_NAME
+        word.is_name = word.kind >= suffices and word.lower not in public
     _spread_names(words)
     return words
 
@@ -125,6 +127,8 @@ def _follows_as_name(before: _Word, word: _Word) -> bool:
         return _fits_name(word)
     if before.is_name and _WITHIN_NAME.fullmatch(word.gap):
         return _fits_name(word)
+    if before.is_name and word.gap == ".":
+        return word.kind >= _Kind.WORD_NAME and word.lower not in STOP_WORDS
     if before.lower in people.BEFORE_NAME and _AFTER_ROLE.fullmatch(word.gap):
         return _fits_list(word) or (before.lower == "named" and _fits_name(word))
     if before.is_name and _IN_LIST.fullmatch(word.gap):
@@ -167,12 +171,12 @@ def _kind(word: str) -> _Kind:
         if word in names:
             return kind
     if word in STOP_WORDS or word.endswith("n't") or (len(word) == 1 and word.isascii()) or len(word) > _LONGEST_WORD:
-        return _Kind.GRAMMAR
+        return _Kind.NEVER
     if is_common_form(word) or is_common_form(lemma(word)) or lemma(word) in people.NEWER_WORDS:
         return _Kind.WORD
     category = wordnet.noun_category(lemma(word))
     if wordnet.is_proper_name(word):
-        return _Kind.RARE if category in ("noun.location", "noun.object") else _Kind.NAME
+        return _Kind.WORD_NAME if category in ("noun.location", "noun.object") else _Kind.NAME
     if category == "noun.time" or part_of_speech(word) == "JJ":
         return _Kind.WORD
     if category or is_english(word):
@@ -186,8 +190,7 @@ def _is_misspelt(word: str) -> bool:
     """Whether an unknown word looks like a short form ("vry"), a drawn-out word ("sooo") or a slip ("servise")."""
     if len(word) <= 2 or not set(word) & set("aeiou") or re.search(r"(.)\1\1", word):
         return True
-    # Many names end in these vowels, and hardly any English word does.
-    if len(word) < _SHORTEST_MISSPELLING or word.endswith(("a", "i", "u")):
+    if len(word) < _SHORTEST_MISSPELLING or word.endswith(people.NAME_ENDINGS):
         return False
     return word.endswith(people.WORD_ENDINGS) or any(map(is_common_form, _one_edit_away(word)))
 
@@ -207,6 +210,7 @@ _LISTED = (
     (people.NAMES, _Kind.NAME),
     (people.GIVEN_NAMES, _Kind.GIVEN_NAME),
     (people.WORD_NAMES, _Kind.WORD_NAME),
+    (people.PLACES, _Kind.NEVER),
     (people.NEWER_WORDS | people.BEFORE_NAME | people.AFTER_NAME, _Kind.WORD),
 )
 _KINDS = Memo(_kind)

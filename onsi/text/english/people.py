@@ -50,6 +50,12 @@ WORD_NAMES = _words("""
     rice rich rout sharp shepherd singer snow stone summer swain swift turner walker ward waters weaver webb wells
     west wheeler white will winter wolf wood woods young
 """)
+# These follow a name with a capital of their own, and are no surname.
+PLACES = _words("""
+    hospital hospitals clinic centre center health medical care pharmacy surgery ward unit team floor campus college
+    school university airport terminal international lounge club room suite class air airways airlines hotel inn
+    resort restaurant bar cafe store shop market bank road street thank
+""")
 # Words that the dictionaries lack, or know only with a capital.
 NEWER_WORDS = _words("""
     wifi wi fi covid corona ok okay okey info admin login logout signup username inbox offline emoji selfie vlog veg
@@ -58,7 +64,11 @@ NEWER_WORDS = _words("""
     usb atm sms otp vip asap idk omg lol pls plz pliz govt dept alot upto incharge ortho neuro gastro cardio physio
     chemo rehab lakh rupee euro barista latte jacuzzi airside landside dont didnt doesnt isnt wasnt werent arent
     cant wont wouldnt couldnt shouldnt havent hasnt hadnt thats whats gonna wanna cuz coz bcoz thanx christmas easter
+    atleast everytime laggy aircon english british american indian asian european african australian canadian
+    chinese japanese korean thai french german italian spanish greek turkish arabic mexican swiss hindi
 """)
+# Many names end so, and hardly any English word does.
+NAME_ENDINGS = ("a", "i", "u", "esh", "osh", "eep", "hal", "hil", "jit")
 # No name is likely to end so.
 WORD_ENDINGS = tuple(
     """ing ings ed ally ely tly ully sly tion tions sion ness ment ments ful full less able ible ous ive ity ogy ist
