@@ -14,7 +14,6 @@ from onsi.ontology.baseline import record_additions, record_learned
 from onsi.ontology.model import Baseline, Ontology, Origin, strength
 from onsi.ontology.normal import checked_base_iri, normalise
 from onsi.ontology.owl.annotations import UNUSABLE
-from onsi.ontology.owl.owlxml import skipped_axiom
 from onsi.ontology.owl.parsing import MAX_BYTES, is_turtle, read_origin
 from onsi.ontology.owl.rdfxml import to_rdfxml
 from onsi.ontology.owl.reading import Reading
@@ -44,8 +43,6 @@ def save(ontology: Ontology, path: PathLike | None = None, *, force: bool = Fals
         if origin is None:
             raise OnsiError("This ontology was not read from a file; give a path to save it to.")
         path = origin.path
-    if origin and (axiom := skipped_axiom(origin.data)) and not is_turtle(origin):
-        raise OnsiError(f"Saving would lose the {axiom} in {origin.path.name}; first save it as RDF/XML in Protégé.")
     read_as = origin if origin and Path(path).resolve() == origin.path.resolve() else None
     normalise(ontology)
     record_additions(ontology)

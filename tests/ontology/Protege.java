@@ -29,6 +29,20 @@ public class Protege {
                 manager.clearOntologies();
                 ontology = manager.loadOntologyFromOntologyDocument(new File(words[1]));
                 break;
+            case "include":
+                OWLOntology other = OWLManager.createOWLOntologyManager().loadOntologyFromOntologyDocument(new File(words[1]));
+                other.axioms().forEach(ontology::add);
+                other.annotations().forEach(note -> manager.applyChange(new AddOntologyAnnotation(ontology, note)));
+                break;
+            case "list":
+                try (PrintWriter output = new PrintWriter(words[1], "UTF-8")) {
+                    ontology.annotations().forEach(output::println);
+                    ontology.axioms().forEach(output::println);
+                }
+                break;
+            case "kinds-missing":
+                AxiomType.AXIOM_TYPES.stream().filter(kind -> ontology.getAxiomCount(kind) == 0).forEach(System.out::println);
+                break;
             case "profile":
                 new OWL2DLProfile().checkOntology(ontology).getViolations().forEach(System.out::println);
                 break;

@@ -1,6 +1,7 @@
 """Round trips through the OWL API, which is what Protégé reads and saves with."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,8 +11,9 @@ import pytest
 import onsi
 from onsi.core.files import shipped
 from onsi.ontology.baseline import add_learned, successor
-from onsi.ontology.model import Feature, Term
+from onsi.ontology.model import Answer, Feature, Point, Term
 from onsi.ontology.storage import check_replaceable, save_built
+from onsi.tagging.answers import review_key
 
 JARS = Path("/usr/share/java")
 LIBRARIES = (
@@ -137,6 +139,60 @@ def test_corrections_outlast_updates_and_another_visit(saved, protege, make_mode
         assert list(onsi.check(path)["label"]) == []
         with pytest.raises(onsi.OnsiError, match="--force"):
             check_replaceable(path)
+
+
+def test_every_kind_of_axiom_survives_an_edit(protege, owl, tmp_path):
+    """The standard is what the OWL API itself reads back from RDF, which has "A = B = C" as two axioms."""
+    paths = [tmp_path / f"{syntax}.owl" for syntax in SYNTAXES]
+    script = [f"open|{owl}", f"include|{Path(__file__).with_name('axioms.ofn')}", "kinds-missing"]
+    script += [f"save|{path.stem}|{path}" for path in paths]
+    assert protege([*script, f"open|{paths[0]}", f"list|{tmp_path / 'before'}"]) == ""
+    for path in paths:
+        with onsi.edit(path) as editor:
+            editor.reweight("bill", 4)
+    protege([line for path in paths for line in (f"open|{path}", f"list|{path}.after")])
+
+    def axioms(listing):
+        lines = re.sub(r"_:genid[\w-]+", "_:", Path(listing).read_text(encoding="utf-8")).splitlines()
+        return sorted(line for line in lines if not re.search(r"#weight> <\S+#Cost-bill>", line))
+
+    for path in paths:
+        assert axioms(f"{path}.after") == axioms(tmp_path / "before"), path.stem
+
+
+@pytest.mark.parametrize("axiom", ["<Unheard/>", "<SubClassOf><Class IRI='#A'/><Unheard/></SubClassOf>", "<HasKey/>"])
+def test_owl_xml_that_is_not_owl_2_is_refused(saved, refused, tmp_path, axiom):
+    path = tmp_path / "x.owl"
+    path.write_bytes((saved / "odd-owlxml.owl").read_bytes().replace(b"</Ontology>", f"{axiom}</Ontology>".encode()))
+    assert "damaged" in refused("edit", path, "drop-term", "price")
+
+
+def test_points_and_answers_outlast_a_visit_and_can_be_edited_there(protege, make_model, tmp_path):
+    model, texts = make_model(), ["The food was cold.", "The nurse was rude.", "The price was awful."]
+    model.points = [Point("The food was cold", [Term("food", 0.5), Term("cold", 0.5)], parent="Food")]
+    model.points[0].answers = {review_key("It was icy."): Answer(True, band=1), "0" * 14: Answer(False, "model")}
+    model.feature("Cost").answers = {review_key(texts[2]): Answer(False)}
+    save_built(model, tmp_path / "x.owl")
+    edits = [
+        "create|:Rude|:Staff",
+        "set|:Rude|rdfs:label|Staff were rude|@en",
+        "set|:Rude|onsi:requiresOpinion|complaint|xsd:string",
+        "create|:rude|:Rude",
+        "set|:The_food_was_cold|rdfs:label|Meals came cold|@en",
+    ]
+    script = [f"open|{tmp_path / 'x.owl'}", "profile", *(f"save|{s}|{tmp_path / s}.owl" for s in SYNTAXES)]
+    assert protege([*script, *edits, *(f"save|{s}|{tmp_path / s}-edited.owl" for s in SYNTAXES)]) == ""
+    for syntax in SYNTAXES:
+        assert onsi.load(tmp_path / f"{syntax}.owl") == model
+        edited = onsi.load(tmp_path / f"{syntax}-edited.owl")
+        onsi.save(edited)
+        assert onsi.tag(edited.origin.path, [*texts, "It was icy."])[
+            ["row", "point", "source"]
+        ].to_numpy().tolist() == [
+            [1, "Meals came cold", "lookup"],
+            [2, "Staff were rude", "lookup"],
+            [4, "Meals came cold", "person"],
+        ]
 
 
 def test_the_reasoner_finds_a_build_consistent(cli, owl):
