@@ -23,6 +23,7 @@ class Form(StrEnum):
     table = "table"
     csv = "csv"
     json = "json"
+    xml = "xml"
     turtle = "turtle"
 
 
@@ -65,8 +66,9 @@ def query(
 ) -> None:
     """Run SPARQL on the ontology.
 
-    Shipped queries: features, terms-of-feature, features-of-term, ambiguous-terms, best-feature, opinions; and with
-    --index: reviews-about, worst-quotes, sentiment-by-provider, features-together.
+    Shipped queries: features, points, terms-of-feature, features-of-term, ambiguous-terms, best-feature, opinions; and
+    with --index: reviews-about, worst-quotes, sentiment-by-provider, features-together, opinions-by-feature,
+    points-made, quotes-of-point.
     """
     from onsi.ontology.sparql.running import answer, shipped_queries
 

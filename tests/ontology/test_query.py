@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import subprocess
 import sys
@@ -200,3 +201,46 @@ def test_an_output_holds_what_its_name_says(cli, refused, owl, reviews, tmp_path
     assert cli("diff", owl, owl, reviews, "-o", "-").out.split() == ["row,gained,lost,turned,text"]
     assert "standard output" in refused("index", owl, reviews, "-o", "-")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["reviews.csv", "x.owl"]
+
+
+@pytest.mark.parametrize("value", ["2", "2.0", "1.5", "7"])
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "?t onsi:weight ?x FILTER (?x = @)",
+        "?t onsi:weight ?x FILTER (@!=?x)",
+        "?t onsi:weight ?x FILTER (?x IN (@, 1.1))",
+        "?t onsi:weight ?x FILTER (BOUND(?x) && ?x <= @) # it's (?w",
+        "{ ?t onsi:weight ?x FILTER (?x = @) } UNION { ?t onsi:polarity ?x FILTER (-?x = @) }",
+        "?t a owl:Class OPTIONAL { ?t onsi:weight ?x FILTER (?x = @) }",
+        "?t onsi:topTerm ?x FILTER (EXISTS { [] rdfs:subClassOf ?t ; onsi:weight ?y FILTER (?y = @) })",
+        "{ SELECT ?t (MAX(?y) AS ?x) { [] rdfs:subClassOf ?t ; onsi:weight ?y } GROUP BY ?t HAVING (MAX(?y) = @) }",
+        """?t onsi:weight ?y BIND (CONCAT("(?w", '''it's ?w)''', STR(?y = @)) AS ?x)""",
+    ],
+)
+def test_a_parameter_acts_as_if_it_were_written_in(cli, owl, pattern, value):
+    def found(variables, written, *options):
+        text = f"SELECT ?t ?x {variables} {{ {pattern.replace('@', written)}\n}} ORDER BY ?t"
+        return [row[:2] for row in csv.reader(cli("query", owl, text, "--format", "csv", *options).out.splitlines())]
+
+    assert found("?w", "?w", "-p", f"w={value}") == found("", value) != []
+
+
+def test_a_parameter_is_bound(owl):
+    assert rows(onsi.query(owl, "SELECT ?w { FILTER BOUND(?w) }", w=2)) == [(2,)]
+
+
+@pytest.mark.parametrize("form", ["json", "xml"])
+def test_the_standard_result_formats_read_back(cli, owl, form):
+    def parsed(text):
+        return rdflib.query.Result.parse(io.BytesIO(cli("query", owl, text, "--format", form).out.encode()), form)
+
+    values = parsed('SELECT ?x { VALUES ?x { "<é&>"@fr 1.5 :Cost UNDEF } }').bindings
+    assert [row.get(rdflib.Variable("x")) for row in values] == [
+        rdflib.Literal("<é&>", lang="fr"),
+        rdflib.Literal("1.5", datatype=rdflib.XSD.decimal),
+        rdflib.URIRef("https://onsi.example/ontology#Cost"),
+        None,
+    ]
+    assert parsed("ASK {}").askAnswer is True
+    assert len(parsed("DESCRIBE :Cost")) == 4

@@ -2,13 +2,24 @@
 
 import csv
 import io
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyoxigraph import BlankNode, Literal, NamedNode, QueryBoolean, QuerySolutions, QueryTriples, RdfFormat, serialize
+from pyoxigraph import (
+    Literal,
+    NamedNode,
+    Quad,
+    QueryBoolean,
+    QueryResultsFormat,
+    QuerySolutions,
+    QueryTriples,
+    RdfFormat,
+    Store,
+    parse_query_results,
+    serialize,
+)
 from pyoxigraph import Triple as RdfTriple
 
 from onsi.core.errors import OnsiError
@@ -19,7 +30,8 @@ from onsi.output.formulas import FORMULA, NEGATIVE_NUMBER
 if TYPE_CHECKING:
     import pandas as pd
 
-_TEXT_FORMATS = {".json": "json", ".srj": "json", ".ttl": "turtle", ".nt": "ntriples"}
+_TEXT_FORMATS = {".json": "json", ".srj": "json", ".srx": "xml", ".ttl": "turtle", ".nt": "ntriples"}
+_RESULT_FORMATS = {"json": QueryResultsFormat.JSON, "xml": QueryResultsFormat.XML}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 _NUMBERS = {XSD + "integer": int, XSD + "decimal": float, XSD + "double": float, XSD + "float": float}
 
@@ -32,15 +44,19 @@ class Answer:
     columns: list[str]
     terms: list[tuple[Any, ...]]
     prefixes: dict[str, str]
+    # The library's results can be read only once, so they are kept in its JSON format. A graph has none.
+    _results: bytes | None = None
 
     @classmethod
     def of(cls, result: QuerySolutions | QueryBoolean | QueryTriples, prefixes: dict[str, str]) -> "Answer":
-        if isinstance(result, QueryBoolean):
-            return cls("boolean", ["boolean"], [(Literal(bool(result)),)], prefixes)
         if isinstance(result, QueryTriples):
             triples = sorted(set(result), key=str)
             return cls("graph", ["subject", "predicate", "object"], list(map(tuple, triples)), prefixes)
-        return cls("rows", [variable.value for variable in result.variables], list(map(tuple, result)), prefixes)
+        data = result.serialize(format=QueryResultsFormat.JSON) or b""
+        result = parse_query_results(data, QueryResultsFormat.JSON)
+        if isinstance(result, QueryBoolean):
+            return cls("boolean", ["boolean"], [(Literal(bool(result)),)], prefixes, data)
+        return cls("rows", [variable.value for variable in result.variables], list(map(tuple, result)), prefixes, data)
 
     @property
     def rows(self) -> list[tuple[Any, ...]]:
@@ -52,13 +68,13 @@ class Answer:
         return pd.DataFrame(self.rows, columns=self.columns)
 
     def text(self, form: str) -> str:
-        """As "csv", SPARQL "json", "turtle" or "ntriples"."""
+        """As "csv", SPARQL's "json" or "xml", "turtle" or "ntriples"."""
         if form == "csv":
             buffer = io.StringIO()
             csv.writer(buffer).writerows([self.columns, *(map(_cell, row) for row in self.rows)])
             return buffer.getvalue()
-        if form == "json":
-            return json.dumps(self._json()) + "\n"
+        if form in _RESULT_FORMATS:
+            return (self._solutions().serialize(format=_RESULT_FORMATS[form]) or b"").decode().removesuffix("\n") + "\n"
         if self.kind != "graph":
             raise OnsiError("Only CONSTRUCT and DESCRIBE give RDF; ask for a table, CSV or JSON instead.")
         syntax = RdfFormat.TURTLE if form == "turtle" else RdfFormat.N_TRIPLES
@@ -83,12 +99,12 @@ class Answer:
             frame = self.frame()
             write_table(frame.astype(dict.fromkeys(frame.columns[frame.dtypes == "object"], "str")), path)
 
-    def _json(self) -> dict[str, Any]:
-        if self.kind == "boolean":
-            return {"head": {}, "boolean": self.rows[0][0]}
-        pairs = (zip(self.columns, row, strict=True) for row in self.terms)
-        bindings = [{name: _json_term(term) for name, term in row if term is not None} for row in pairs]
-        return {"head": {"vars": self.columns}, "results": {"bindings": bindings}}
+    def _solutions(self) -> Any:
+        if self._results:
+            return parse_query_results(self._results, QueryResultsFormat.JSON)
+        graph = Store()
+        graph.extend(Quad(*triple) for triple in self.terms)
+        return graph.query("SELECT ?subject ?predicate ?object { ?subject ?predicate ?object } ORDER BY ?subject")
 
 
 def _plain(term: Any) -> Any:
@@ -108,14 +124,3 @@ def _cell(value: object) -> object:
     if isinstance(value, str):
         return "'" + value if re.match(rf"(?!{NEGATIVE_NUMBER}\Z){FORMULA}", value) else value
     return str(value).lower() if isinstance(value, bool) else value
-
-
-def _json_term(term: Any) -> dict[str, str]:
-    if isinstance(term, NamedNode | BlankNode):
-        return {"type": "uri" if isinstance(term, NamedNode) else "bnode", "value": term.value}
-    if not isinstance(term, Literal):
-        return {"type": "literal", "value": str(term)}
-    if term.language:
-        return {"type": "literal", "value": term.value, "xml:lang": term.language}
-    typed = {} if term.datatype.value == XSD + "string" else {"datatype": term.datatype.value}
-    return {"type": "literal", "value": term.value, **typed}

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from pyoxigraph import Literal, RdfFormat, Store, Variable
+from pyoxigraph import Literal, RdfFormat, Store
 
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, check_output, shipped
@@ -21,6 +21,7 @@ from onsi.ontology.owl.parsing import read_origin, to_store
 from onsi.ontology.owl.reading import Reading, header_iri
 from onsi.ontology.owl.statements import as_read, respelled
 from onsi.ontology.sparql.guard import bad_sparql, checked
+from onsi.ontology.sparql.parameters import bindings, with_calls
 from onsi.ontology.sparql.results import Answer
 from onsi.ontology.storage import is_untouched
 
@@ -31,7 +32,11 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 Parameter = str | int | float | bool | list[str]
 MAX_CHARACTERS = 100_000
-_NAMES_OF = {"feature": "?class onsi:topTerm []", "provider": "?class a onsi:Provider"}
+_NAMES_OF = {
+    "feature": "?class onsi:topTerm []",
+    "point": "?class onsi:requiresOpinion []",
+    "provider": "?class a onsi:Provider",
+}
 
 
 def query(
@@ -61,6 +66,8 @@ def answer(
     if name:
         _check_shipped(name, parameters, index)
     text = v.query_text(name) if name else checked(_text(sparql))
+    if parameters and not name:
+        text = checked(with_calls(text, parameters))
     if output:
         paths = [sparql, index, *(ontology.paths if isinstance(ontology, Ontology) else [ontology])]
         check_output(output, [path for path in paths if path and os.path.exists(path)])  # noqa: PTH110
@@ -161,7 +168,7 @@ def _report_unknown(store: Store, terms: list[str]) -> None:
 
 
 def _spelled(store: Store, parameter: str, value: str) -> str:
-    """A feature's or provider's name as the data spells it, so that a slip gets a message and not an empty table."""
+    """A name as the data spells it, so that a slip gets a message and not an empty table."""
     if parameter not in _NAMES_OF:
         _report_unknown(store, re.split("[,;|]", value) if parameter == "terms" else [value])
         return value.strip()
@@ -174,8 +181,8 @@ def _spelled(store: Store, parameter: str, value: str) -> str:
 
 def _run(store: Store, text: str, parameters: Mapping[str, Parameter], prefixes: dict[str, str]) -> Answer:
     try:
-        bound: dict[Variable, Any] = {Variable(name): Literal(_joined(value)) for name, value in parameters.items()}
-        result = store.query(text, prefixes=prefixes, substitutions=bound, use_default_graph_as_union=True)
+        bound = bindings({name: Literal(_joined(value)) for name, value in parameters.items()})
+        result = store.query(text, prefixes=prefixes, use_default_graph_as_union=True, **bound)
         return Answer.of(result, prefixes)
     except SyntaxError as error:
         raise bad_sparql(error) from error
