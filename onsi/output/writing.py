@@ -5,7 +5,7 @@ import io
 import json
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -18,7 +18,7 @@ from onsi.core.arrays import arrow, string, strings, whole
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, atomic_write, check_output
 from onsi.output.formulas import FORMULA, NEGATIVE_NUMBER
-from onsi.output.xlsx import write_xlsx
+from onsi.output.xlsx import write_sheets, write_xlsx
 
 T = TypeVar("T")
 
@@ -43,6 +43,12 @@ def write_table(table: Any, path: PathLike | None, *, inputs: Iterable[PathLike]
         return
     with atomic_write(path) as scratch, scratch.open("wb") as stream:
         _WRITERS[Path(path).suffix.lower()](tables, stream)
+
+
+def write_workbook(tables: Mapping[str, Any], path: PathLike) -> None:
+    """An .xlsx file with each table on a sheet of its name."""
+    with atomic_write(path) as scratch, scratch.open("wb") as stream:
+        write_sheets({name: iter([_as_arrow(table)]) for name, table in tables.items()}, stream)
 
 
 def unescaped(table: pa.Table) -> pa.Table:

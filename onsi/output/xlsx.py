@@ -1,8 +1,8 @@
-"""A table as an Excel workbook, in which text is never a formula, a link or a number."""
+"""Tables as an Excel workbook, in which text is never a formula, a link or a number."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from typing import IO, Any
@@ -16,32 +16,41 @@ from onsi.core.files import scratch_folder
 UNTYPED = {b"onsi": b"untyped"}
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,9})(\.[0-9]{0,4}[1-9]|\.0)?")
 _MOST_ROWS, _MOST_CHARACTERS = 1_048_576, 32_767
-_WIDTHS = {"quote": 70, "text": 70, "terms": 24, "feature": 22, "provider": 26}
+_WIDTHS = {"quote": 70, "text": 70, "terms": 24, "feature": 22, "provider": 26, "point": 40, "finding": 70}
 
 
 def write_xlsx(tables: Iterator[pa.Table], stream: IO[bytes]) -> None:
+    write_sheets({"Sheet1": tables}, stream)
+
+
+def write_sheets(sheets: Mapping[str, Iterator[pa.Table]], stream: IO[bytes]) -> None:
     import xlsxwriter
 
-    first = next(tables)
     settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}
     with scratch_folder() as scratch:
         book = xlsxwriter.Workbook(stream, settings | {"tmpdir": scratch, "use_zip64": True})
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        sheet.set_row(0, None, book.add_format({"bold": True}))
-        for at, name in enumerate(first.column_names):
-            sheet.set_column(at, at, _WIDTHS.get(name, min(max(len(name) + 3, 11), 40)))
-            _write_cell(sheet, 0, at, name)
         try:
-            sheet.autofilter(0, 0, _write_rows(sheet, chain([first], tables)), first.num_columns - 1)
+            for name, tables in sheets.items():
+                _write_sheet(book, name, tables)
         except BaseException:
-            with suppress(OSError):
-                sheet.fh.close()
+            for sheet in book.worksheets():
+                with suppress(OSError):
+                    sheet.fh.close()
             raise
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
+
+
+def _write_sheet(book: Any, name: str, tables: Iterator[pa.Table]) -> None:
+    first, sheet = next(tables), book.add_worksheet(name)
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    for at, column in enumerate(first.column_names):
+        sheet.set_column(at, at, _WIDTHS.get(column, min(max(len(column) + 3, 11), 40)))
+        _write_cell(sheet, 0, at, column)
+    sheet.autofilter(0, 0, _write_rows(sheet, chain([first], tables)), first.num_columns - 1)
 
 
 def _write_rows(sheet: Any, tables: Iterator[pa.Table]) -> int:
