@@ -16,7 +16,7 @@ def explain(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A review.", show_default=False)],
     question: Annotated[str, typer.Option(metavar="TEXT", help="The survey question that it answers.")] = "",
 ) -> None:
-    """Show which terms give a text its features and sentiment."""
+    """Show which words give a text its features, points and opinions."""
     from onsi.ontology.storage import load
     from onsi.tagging.explain import explanation
 

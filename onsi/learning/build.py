@@ -86,7 +86,7 @@ def _learn(
         features = learn_found(space, k, seed)
         if k and len(features) < k:
             log.warning("These reviews hold only %d subjects that can be told apart.", len(features))
-    return Ontology(features, learn_opinions(space, given.ratings))
+    return Ontology(features, learn_opinions(space))
 
 
 def _check_choices(method: str, k: int | None, has_hints: bool) -> None:

@@ -100,7 +100,7 @@ def _learn(
     for name, group in proposed.items():
         reviews = int((given.corpus.by_review @ space.counts[:, group.terms].sum(axis=1) > 0).sum())
         proposals.append((name, reviews, ", ".join(space.terms[term] for term in group.terms[:6])))
-    return features, learn_opinions(space, given.ratings), proposals
+    return features, learn_opinions(space), proposals
 
 
 def _take_in(model: Ontology, features: list[Feature], opinions: list[Opinion], reviews: int, examples: int) -> None:

@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from onsi.core.arrays import arrow, mapped, numbers, string, strings, whole
 from onsi.tagging.matcher import Matcher
+from onsi.tagging.questions import OPEN, Asked, question_lean
 from onsi.tagging.summary import Summary
-from onsi.text.english.questions import question_lean
 from onsi.text.language import Status, statuses
 from onsi.text.tokens import Ints, Tokens, tokenize
 
@@ -54,13 +54,18 @@ class TaggedBatch:
 
 
 def tag_batch(matcher: Matcher, batch: pa.Table, prompts: Sequence[str], quotes: bool = True) -> TaggedBatch:
-    tokens = tokenize(batch["text"])
+    has_parts = "part_starts" in batch.column_names
+    starts = numbers(whole(batch["part_starts"]).flatten()).reshape(-1, len(prompts)) if has_parts else None
+    answers = tokenize(batch["text"], starts)
+    tokens = answers.joined(len(prompts)) if has_parts else answers
     status = statuses(tokens)
     is_ok = status == Status.OK
-    matches = matcher.match(tokens, _asks(batch, tokens, prompts))
+    matches = matcher.match(tokens, Asked(answers.text_bounds, _leans(batch, prompts)))
     found, bands, answered = matcher.answers.applied(matches, batch["text"], is_ok, quotes)
     owner = numbers(found["text_index"])
     found = found.drop_columns("text_index")
+    if has_parts and "question" not in batch.column_names:
+        found = found.append_column("question", _own_questions(answers, tokens, owner, found["start"], prompts))
     if not (kept := is_ok[owner]).all():
         found, owner = found.filter(arrow(kept)), owner[kept]
     summary = Summary.of(status, owner, matches.unknown_words(is_ok))
@@ -68,20 +73,20 @@ def tag_batch(matcher: Matcher, batch: pa.Table, prompts: Sequence[str], quotes:
     return TaggedBatch(batch, status, found, owner, summary)
 
 
-def _asks(batch: pa.Table, tokens: Tokens, prompts: Sequence[str]) -> Ints | None:
-    """For each token, the lean of its row's question, or else of its column's header."""
-    leans = np.tile(np.array([question_lean(prompt) for prompt in prompts], np.int8), (batch.num_rows, 1))
+def _leans(batch: pa.Table, prompts: Sequence[str]) -> Ints:
+    """For each text of each row, what the row's question asks for, or else the column's header."""
+    leans = np.tile(list(map(question_lean, prompts)) or [OPEN], (batch.num_rows, 1))
     if "question" in batch.column_names:
         asked = mapped(batch["question"].fill_null(string("")), question_lean, np.int8)[:, None]
-        leans = np.where(asked != 0, asked, leans)
-    if not leans.any():
-        return None
-    starts = tokens.byte_bounds[:-1, None]
-    if "part_starts" in batch.column_names:
-        starts = starts + numbers(whole(batch["part_starts"]).flatten()).reshape(leans.shape)
-    sizes = np.diff(np.searchsorted(tokens.starts, starts.ravel()), append=len(tokens.starts))
-    # The line break that stands for an unanswered question says nothing.
-    return np.where(tokens.data[tokens.starts] == ord("\n"), 0, np.repeat(leans.ravel(), sizes))
+        leans = np.where(asked != OPEN, asked, leans)
+    return leans.ravel()
+
+
+def _own_questions(answers: Tokens, rows: Tokens, owner: Ints, starts: pa.Array, prompts: Sequence[str]) -> pa.Array:
+    """The header of the column that each mention starts in."""
+    part_starts = answers.byte_bounds[:-1].reshape(-1, len(prompts))[owner]
+    passed = rows.characters(owner[:, None], part_starts) <= numbers(starts)[:, None]
+    return strings(prompts).take(arrow(passed.sum(axis=1) - 1))
 
 
 def with_written_dates(table: pa.Table) -> pa.Table:

@@ -4,11 +4,12 @@ import numpy as np
 
 from onsi.ontology.model import MAKES_POINT, NEUTRAL, OPINIONS, Feature, Ontology
 from onsi.tagging.answers import Answers
-from onsi.tagging.matches import Credits, Matches, PointsMade, Verdicts
-from onsi.tagging.sentiment import OpinionReader, sentiments
+from onsi.tagging.matches import Credits, Matches, PointsMade
+from onsi.tagging.questions import Asked
+from onsi.tagging.sentiment import Judge, Verdicts
 from onsi.text.clauses import Clauses, split_clauses
-from onsi.text.phrasebook import Found, Phrasebook
-from onsi.text.tokens import Flags, Floats, Ints, Tokens, owners
+from onsi.text.phrasebook import Found, Phrasebook, keys_of
+from onsi.text.tokens import Flags, Floats, Ints, Tokens, owners, stretches
 
 
 class TermTable:
@@ -28,11 +29,10 @@ class TermTable:
 
     def pairs(self, found: Found) -> tuple[Ints, Ints, Floats]:
         """Each match once for each concept in which it has a weight: the match, the concept and the weight."""
-        bounds = np.append(0, np.cumsum(np.diff(self._pair_bounds)[found.entries]))
-        match = owners(bounds)
-        entries = found.entries[match]
-        concepts = self._pair_concepts[self._pair_bounds[entries] + np.arange(len(match)) - bounds[match]]
-        return match, concepts, self.weights[entries, concepts]
+        counts = np.diff(self._pair_bounds)[found.entries]
+        match = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        concepts = self._pair_concepts[stretches(self._pair_bounds[found.entries], counts)]
+        return match, concepts, self.weights[found.entries[match], concepts]
 
 
 class Matcher:
@@ -50,26 +50,21 @@ class Matcher:
         self.feature_of_point = np.array([numbers[point.parent or ""] for point in points], np.int32)
         makes = [opinion in MAKES_POINT[point.opinion] for point in points for opinion in OPINIONS]
         self.makes_point = np.array(makes, bool).reshape(-1, len(OPINIONS))
-        self._opinions = OpinionReader(ontology.opinions)
+        self.judge = Judge(ontology)
+        self._opinion_words = frozenset(
+            key[0] for key in keys_of([each.label for each in ontology.opinions]) if len(key) == 1
+        )
         self.answers = Answers(ontology)
 
-    def match(self, tokens: Tokens, asks: Ints | None = None) -> Matches:
-        """`asks` is, for each token, 1 under a question that asks for praise and -1 under one for complaints."""
+    def match(self, tokens: Tokens, asked: Asked | None = None) -> Matches:
+        """Without `asked`, the texts answer no question."""
         clauses = split_clauses(tokens)
         found = self._terms.phrasebook.find(clauses)
         credits = self._credit(clauses, found)
         found, point_credits = self._with_point_terms(clauses, found)
         points = self._reaching(point_credits)
         candidates, stands_alone = self._with_features_of(points, self._reaching(credits))
-        evidence = self._opinions.read(clauses, asks)
-        positions = found.positions[candidates.matches]
-        moods = (
-            sentiments(evidence, positions, candidates.weights, candidates.bounds, asks)
-            if len(positions)
-            else np.zeros(0)
-        )
-        moods = np.round(moods, 3) + 0.0
-        verdicts = Verdicts(np.where(moods > 0.1, 0, np.where(moods < -0.1, 1, 3)), moods)
+        verdicts = self.judge.verdicts(clauses, candidates.subjects(found), asked or Asked.alike(tokens))
         made, makes_any = self._points_made(points, candidates, verdicts)
         stands = stands_alone | makes_any
         mentions, verdicts = self._with_ancestors(candidates.groups(stands), verdicts[stands])
@@ -85,7 +80,7 @@ class Matcher:
             mentions,
             verdicts,
             made,
-            evidence,
+            self._opinion_words,
         )
 
     def _credit(self, clauses: Clauses, found: Found) -> Credits:

@@ -11,14 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from onsi.core.arrays import arrow, string, strings
+from onsi.core.memo import Memo
 from onsi.ontology.model import OPINIONS
-from onsi.tagging.sentiment import Evidence
+from onsi.tagging.sentiment import Subjects, Verdicts
 from onsi.text.clauses import Clauses
 from onsi.text.english import grammar
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.english.stopwords import EVERYDAY_WORDS, STOP_WORDS
 from onsi.text.phrasebook import Found
-from onsi.text.tokens import Flags, Floats, Ints, Memo, owners
+from onsi.text.tokens import Flags, Floats, Ints
 
 
 @dataclass
@@ -64,20 +65,15 @@ class Credits:
         bounds = np.append(0, np.cumsum(sizes[wanted]))
         return Credits(self.clauses[rows], self.features[rows], self.matches[rows], self.weights[rows], bounds)
 
+    def subjects(self, found: Found) -> Subjects:
+        """Where the terms that speak for each group stand."""
+        supports = self.weights > 0
+        bounds = np.append(0, np.cumsum(supports))[self.bounds]
+        return Subjects(found.positions[self.matches[supports]], self.weights[supports], bounds)
+
 
 def _keys(clauses: Ints, features: Ints) -> Ints:
     return clauses.astype(np.int64) << 24 | features
-
-
-@dataclass
-class Verdicts:
-    """For each mention, its place in `OPINIONS` and its sentiment."""
-
-    opinions: Ints
-    sentiments: Floats
-
-    def __getitem__(self, which: Flags | Ints) -> "Verdicts":
-        return Verdicts(*(values[which] for values in vars(self).values()))
 
 
 @dataclass
@@ -104,7 +100,7 @@ class Matches:
     mentions: Credits
     verdicts: Verdicts
     points: PointsMade
-    evidence: Evidence | None
+    opinion_words: frozenset[str]
 
     def table(self, quotes: bool = True) -> pa.Table:
         """One line per mention, in the order of the texts."""
@@ -156,19 +152,14 @@ class Matches:
         """How often the chosen texts use each content word that the ontology lacks."""
         tokens = self.clauses.tokens
         unknown = np.repeat(wanted_texts, np.diff(tokens.text_bounds))
-        for found in [self.found] + ([self.evidence.found] if self.evidence else []):
-            unknown[found.positions] = False
-            phrases = found[found.lengths > 1]
-            bounds = np.append(0, np.cumsum(phrases.lengths))
-            phrase = owners(bounds)
-            unknown[phrases.positions[phrase] + np.arange(len(phrase)) - bounds[phrase]] = False
+        unknown[self.found.covered()] = False
         counts = np.bincount(tokens.ids[unknown], minlength=len(tokens.words))
         forms: dict[str, int] = {}
         for word, count in zip(compress(tokens.words, counts.tolist()), counts[counts > 0].tolist(), strict=True):
             form = _CONTENT_FORMS[word]
             forms[form] = forms.get(form, 0) + count
-        forms.pop("", None)
-        return Counter(forms)
+        known = self.opinion_words
+        return Counter({form: count for form, count in forms.items() if form and known.isdisjoint((form, lemma(form)))})
 
 
 def _joined(names: pa.Array, offsets: Ints) -> pa.Array:

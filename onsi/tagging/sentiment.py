@@ -1,97 +1,114 @@
-"""Sentiment by lookup: opinion terms, turned by negations and requests, summed around a feature's terms."""
+"""Each mention's opinion and sentiment: the reader's, unless a user's own opinion term stands in it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from onsi.ontology.model import Opinion
+from onsi.ontology.baseline import corrected_opinions
+from onsi.ontology.model import OPINIONS, Ontology, term_key
+from onsi.tagging.network import UNKNOWN, network
+from onsi.tagging.questions import Asked
+from onsi.tagging.reader import read
 from onsi.text.clauses import Clauses
-from onsi.text.english import grammar
 from onsi.text.phrasebook import Found, Phrasebook
-from onsi.text.stance import Cues, negations, requests
-from onsi.text.tokens import Floats, Ints
+from onsi.text.tokens import Flags, Floats, Ints, owners, stretches
 
-# "Not bad" is less than "good".
-NEGATED = -0.6
-# After "very", and after "a bit".
-STRONGER, WEAKER = 1.4, 0.7
-# Keeps "good" well short of "superb" on the scale that ends at 1.
-GAIN = 0.6
-# What a request or a denial of something neutral ("no towels") says by itself.
-REQUEST, DENIAL = -1.0, -0.8
-# A negated term this strong is what the negator denies.
-CLEAR = 0.3
-# How much the rest of the clause, the rest of the review and the question count beside the feature's own part.
-CLAUSE_SHARE, REVIEW_SHARE, QUESTION_SHARE = 1.0, 0.4, 0.3
+_PRAISE, _COMPLAINT, _REQUEST, _NEUTRAL = range(len(OPINIONS))
+# The size of a sure opinion's sentiment when the writer's tone adds nothing to it.
+MILDEST = 0.3
+# A request is less bad than a complaint.
+REQUEST_SHARE = 0.7
+# For a user's terms: "not bad" is less than "good", and a plain "good" stays well short of the end of the scale.
+NEGATED, GAIN = -0.6, 0.8
 
 
 @dataclass
-class Evidence:
-    """Everything in some clauses that carries sentiment.
+class Verdicts:
+    """For each mention, its place in `OPINIONS`, its sentiment, and the probability of that opinion."""
 
-    Opinion term `found[i]` counts `turns[i]` times its polarity, which makes `values[i]`. The words at `cues` count
-    `cue_values` by themselves.
-    """
+    opinions: Ints
+    sentiments: Floats
+    confidences: Floats
 
-    clauses: Clauses
-    found: Found
-    turns: Floats
-    values: Floats
-    cues: Ints
-    cue_values: Floats
+    def __getitem__(self, which: Flags | Ints) -> "Verdicts":
+        return Verdicts(*(values[which] for values in vars(self).values()))
 
-    def part_sums(self) -> Floats:
-        parts = self.clauses.part_of[np.concatenate([self.found.positions, self.cues])]
-        values = np.concatenate([self.values, self.cue_values])
-        return np.bincount(parts, values, len(self.clauses.part_bounds) - 1).astype(float)
-
-
-class OpinionReader:
-    def __init__(self, opinions: Sequence[Opinion]) -> None:
-        self.phrasebook = Phrasebook([opinion.label for opinion in opinions])
-        self.polarities = np.zeros(self.phrasebook.size)
-        self.polarities[self.phrasebook.entry_of_label] = [opinion.polarity for opinion in opinions]
-
-    def read(self, clauses: Clauses, asks: Ints | None = None) -> Evidence:
-        found = self.phrasebook.find(clauses)
-        polarities = self.polarities[found.entries]
-        denials, wishes = _outside(negations(clauses), found), requests(clauses, asks)
-        negator = denials.over(found.positions)
-        degree = np.where(clauses.has(found.positions, -1, grammar.STRONGER), STRONGER, 1.0)
-        degree[clauses.has(found.positions, -1, grammar.WEAKER)] = WEAKER
-        turns = np.where(negator >= 0, NEGATED, degree)
-        # What is only wished for is no praise.
-        from_part_start = Cues(clauses.part_bounds[clauses.part_of[wishes.positions]] - 1, wishes.ends)
-        turns[(from_part_start.over(found.positions) >= 0) & (turns * polarities > 0)] = 0
-        bare = np.ones(len(denials.positions), bool)
-        bare[negator[(negator >= 0) & (np.abs(polarities) >= CLEAR)]] = False
-        cues = np.concatenate([denials.positions[bare], wishes.positions])
-        cue_values = np.repeat([DENIAL, REQUEST], [bare.sum(), len(wishes.positions)])
-        return Evidence(clauses, found, turns, turns * polarities, cues, cue_values)
+    @classmethod
+    def of(cls, readings: Floats) -> "Verdicts":
+        """Complaints and requests are one side, so that doubt between the two does not make a mention neutral."""
+        praise, complaint, request, neutral, content = readings.T
+        against = complaint + request
+        opinions = np.where(praise > against, _PRAISE, np.where(request > complaint, _REQUEST, _COMPLAINT))
+        opinions[neutral > np.maximum(praise, against)] = _NEUTRAL
+        tone = np.where(praise > against, content, 1 - content)
+        size = (MILDEST + (1 - MILDEST) * tone) * (1 - (1 - REQUEST_SHARE) * request)
+        sentiments = ((praise - against) * size).round(3) + 0.0
+        return cls(opinions, sentiments, readings[np.arange(len(opinions)), opinions])
 
 
-def _outside(cues: Cues, found: Found) -> Cues:
-    """Leave out negators that are part of an opinion phrase, such as "second to none"."""
-    phrases = found[found.lengths > 1]
-    free = Cues(phrases.positions - 1, phrases.positions + phrases.lengths).over(cues.positions) < 0
-    return Cues(cues.positions[free], cues.ends[free])
+@dataclass
+class Subjects:
+    """Mention `m` has terms at `positions[bounds[m]:bounds[m + 1]]`, with these positive weights."""
+
+    positions: Ints
+    weights: Floats
+    bounds: Ints
+
+    def means(self, values: Floats) -> Floats:
+        """For each mention, the weighted mean of its terms' rows."""
+        totals = np.add.reduceat(self.weights, self.bounds[:-1])[:, None]
+        return np.asarray(np.add.reduceat(values * self.weights[:, None], self.bounds[:-1]) / totals)
 
 
-def sentiments(evidence: Evidence, positions: Ints, weights: Floats, bounds: Ints, asks: Ints | None) -> Floats:
-    """From -1 to 1 for each mention, whose terms are at `positions[bounds[m]:bounds[m + 1]]` with these weights."""
-    clauses, parts = evidence.clauses, evidence.part_sums()
-    starts = bounds[:-1]
-    first = positions[starts]
-    clause = clauses.clause_of[first]
-    say = np.maximum(weights, 0) + 1e-9
-    own = np.add.reduceat(parts[clauses.part_of[positions]] * say, starts) / np.add.reduceat(say, starts)
-    sums = np.bincount(clauses.clause_of[clauses.part_bounds[:-1]], parts, len(clauses))
-    others = clauses.mean_of_others(np.tanh(sums))[clause]
-    # The surroundings speak for a part that says little, and never overrule one that is clear.
-    setting = REVIEW_SHARE * others
-    if asks is not None:
-        # A row's other answers may be to the opposite question.
-        setting = np.where(asks[first] == 0, setting, QUESTION_SHARE * asks[first])
-    around = CLAUSE_SHARE * np.tanh(sums[clause] - own) + setting
-    return np.asarray(np.tanh(GAIN * (own + around * (1 - np.abs(np.tanh(own))))))
+class Judge:
+    """The reader, with an ontology's corrected opinion terms."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        corrected = corrected_opinions(ontology)
+        own = [opinion for opinion in ontology.opinions if term_key(opinion.label) in corrected]
+        self._own = Phrasebook([opinion.label for opinion in own])
+        self._polarities = np.zeros(self._own.size)
+        self._polarities[self._own.entry_of_label] = [opinion.polarity for opinion in own]
+        gone = corrected - {term_key(opinion.label) for opinion in own}
+        self._dropped = Phrasebook([key for key in gone if ontology.baseline.opinions[key] is not None])
+        self._network = network()
+
+    def words(self, clauses: Clauses) -> Ints:
+        """The tokens as the reader gets them. It is not shown an opinion term that a user has dropped."""
+        words = self._network.words(clauses.tokens)
+        if self._dropped.size:
+            words[self._dropped.find(clauses).covered()] = UNKNOWN
+        return words
+
+    def verdicts(self, clauses: Clauses, subjects: Subjects, asked: Asked) -> Verdicts:
+        verdicts = Verdicts.of(subjects.means(read(clauses, subjects.positions, asked, self.words(clauses))))
+        if self._own.size and len(subjects.positions):
+            mentions, _, polarities = self.rulings(clauses, subjects)
+            sums = np.bincount(mentions, polarities, len(verdicts.opinions))
+            decided = np.unique(mentions)
+            # What is only wished for is neither praise nor complaint.
+            decided = decided[verdicts.opinions[decided] != _REQUEST]
+            verdicts.sentiments[decided] = np.tanh(GAIN * sums[decided]).round(3) + 0.0
+            signs = np.sign(verdicts.sentiments[decided]).astype(int)
+            verdicts.opinions[decided], verdicts.confidences[decided] = (
+                np.take([_NEUTRAL, _PRAISE, _COMPLAINT], signs),
+                1,
+            )
+        return verdicts
+
+    def rulings(self, clauses: Clauses, subjects: Subjects) -> tuple[Ints, Found, Floats]:
+        """Each pair of a mention and a user's term in it: the mention, the term, and its polarity there.
+
+        A term is about the mentions in its part of the clause, or else in the nearest part before it, or else after it.
+        """
+        found = self._own.find(clauses)
+        parts, mentions = np.unique([clauses.part_of[subjects.positions], owners(subjects.bounds)], axis=1)
+        later = np.searchsorted(parts, clauses.part_of[found.positions], side="right")
+        in_clause = np.append(clauses.clause_of[clauses.part_bounds[parts]], -1)
+        clause = clauses.clause_of[found.positions]
+        nearest = np.where(in_clause[later - 1] == clause, later - 1, later)
+        found, part = found[in_clause[nearest] == clause], parts[nearest[in_clause[nearest] == clause]]
+        first, end = np.searchsorted(parts, part), np.searchsorted(parts, part, side="right")
+        found = found[np.repeat(np.arange(len(part)), end - first)]
+        turns = np.where(clauses.is_negated(found.positions), NEGATED, 1)
+        return mentions[stretches(first, end - first)], found, turns * self._polarities[found.entries]

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from onsi.text.english import grammar
-from onsi.text.tokens import Flags, Floats, Ints, Tokens, owners
+from onsi.text.tokens import Flags, Ints, Tokens, owners
 
 # A run-on sentence is cut at a pause about every USUAL_LENGTH tokens, and anywhere at MAX_LENGTH.
 USUAL_LENGTH, MAX_LENGTH = 32, 64
+# In tokens, as in "not at all very good".
+NEGATION_REACH = 4
 
 
 @dataclass
@@ -37,24 +39,11 @@ class Clauses:
         """The text that each clause is in."""
         return np.asarray(np.searchsorted(self.tokens.text_bounds, self.bounds[:-1], side="right") - 1)
 
-    def mean_of_others(self, values: Floats) -> Floats:
-        """For each clause, the mean value of the other clauses in its text."""
-        others = np.bincount(self.texts, values)[self.texts] - values
-        return np.asarray(others / np.maximum(np.bincount(self.texts)[self.texts] - 1, 1))
-
-    def having(self, role: int) -> Ints:
-        """The positions of the tokens with this role."""
-        return self._with_roles.compress(self.roles[self._with_roles] & role != 0)
-
-    @cached_property
-    def _with_roles(self) -> Ints:
-        return np.flatnonzero(self.roles != 0)
-
-    def has(self, positions: Ints, offset: int, role: int) -> Flags:
-        """Whether the token `offset` places from each position is in the same clause and has this role."""
-        other = np.clip(positions + offset, 0, len(self.roles) - 1)
-        same_clause = (other == positions + offset) & (self.clause_of[other] == self.clause_of[positions])
-        return np.asarray(same_clause & (self.roles[other] & role != 0))
+    def is_negated(self, positions: Ints) -> Flags:
+        """Whether a word such as "not" stands shortly before each position, in the same part."""
+        negators = np.flatnonzero(self.roles & grammar.NEGATOR)
+        earliest = np.maximum(positions - NEGATION_REACH, self.part_bounds[self.part_of[positions]])
+        return np.asarray(np.searchsorted(negators, earliest) < np.searchsorted(negators, positions))
 
     def quoted(self, clauses: Ints) -> tuple[Ints, Ints]:
         """Each clause's first and last token, without the punctuation around it."""
@@ -66,8 +55,9 @@ class Clauses:
         return first, last
 
     def quotes(self) -> list[str]:
-        """Each clause as it was written."""
-        return list(self.tokens.spans(*self.quoted(np.arange(len(self)))).to_pylist())
+        """Each clause as it was written, but for debris."""
+        tokens = self.tokens.mended or self.tokens
+        return list(tokens.spans(*self.quoted(np.arange(len(self)))).to_pylist())
 
 
 def split_clauses(tokens: Tokens) -> Clauses:

@@ -6,10 +6,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from onsi.core.memo import Memo
 from onsi.text.english.foreign_words import FOREIGN_WORDS, PARTICLES
 from onsi.text.english.lemmas import is_english
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.tokens import Flags, Ints, Memo, Tokens
+from onsi.text.tokens import Flags, Ints, Tokens
 
 
 class Status(IntEnum):

@@ -8,11 +8,11 @@ from enum import IntEnum
 from itertools import pairwise
 from string import ascii_lowercase
 
+from onsi.core.memo import Memo
 from onsi.text.english import people, wordnet
 from onsi.text.english.lemmas import is_english, lemma
 from onsi.text.english.lexicon import is_common_form, part_of_speech
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.tokens import Memo
 
 _EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)*")
 _HANDLE = re.compile(r"(?<!\w)@[^\W\d](?:\.?\w)+")

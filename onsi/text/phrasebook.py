@@ -8,7 +8,7 @@ import numpy as np
 
 from onsi.text.clauses import Clauses
 from onsi.text.english.lemmas import OWN_FORM_ENDINGS, lemma, term_form
-from onsi.text.tokens import Flags, Ints, tokenize
+from onsi.text.tokens import Flags, Ints, stretches, tokenize
 
 Key = tuple[str, ...]
 
@@ -23,6 +23,10 @@ class Found:
 
     def __getitem__(self, which: Flags | Ints) -> "Found":
         return Found(self.positions[which], self.lengths[which], self.entries[which])
+
+    def covered(self) -> Ints:
+        """The position of every token of every entry."""
+        return stretches(self.positions, self.lengths)
 
 
 def keys_of(labels: Sequence[str]) -> list[Key]:

@@ -5,7 +5,7 @@ The work is done on the texts' UTF-8 bytes by numpy and Arrow; Python sees each 
 
 import unicodedata
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,8 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from onsi.core.arrays import arrow, distinct, numbers, strings
+from onsi.core.memo import Memo
+from onsi.text.debris import mend, pieces
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -43,9 +45,10 @@ _ASCII_KINDS = bytes(_kind(chr(byte)) if byte < 128 else SPACE for byte in range
 
 @dataclass
 class Tokens:
-    """Token `i` is `words[ids[i]]`, found at bytes `starts[i]:ends[i]` of `data`.
+    """Token `i` is `words[ids[i]]`, written at bytes `starts[i]:ends[i]` of `data`.
 
-    Text `t` holds the tokens `text_bounds[t]:text_bounds[t + 1]` and the bytes from `byte_bounds[t]`.
+    Text `t` holds the tokens `text_bounds[t]:text_bounds[t + 1]` and the bytes from `byte_bounds[t]`. If there was
+    debris, `mended` has the same tokens in the texts without it.
     """
 
     data: NDArray[np.uint8]
@@ -55,6 +58,7 @@ class Tokens:
     starts: Ints
     ends: Ints
     text_bounds: Ints
+    mended: "Tokens | None" = None
     _forms: dict[Callable[[str], str], list[str]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -85,7 +89,14 @@ class Tokens:
         if not len(first):
             return strings([])
         edges = np.column_stack([self.starts[first], self.ends[last]]).ravel()
-        return _pieces(self.data, edges).take(arrow(np.arange(0, len(edges), 2)))
+        return pieces(self.data, edges).take(arrow(np.arange(0, len(edges), 2)))
+
+    def joined(self, count: int) -> "Tokens":
+        """The same tokens, with every `count` texts as one."""
+        mended = self.mended.joined(count) if self.mended else None
+        return replace(
+            self, byte_bounds=self.byte_bounds[::count], text_bounds=self.text_bounds[::count], mended=mended
+        )
 
     def characters(self, texts: Ints, positions: Ints) -> Ints:
         """Byte positions in `data` as character positions within their texts."""
@@ -103,9 +114,32 @@ def owners(bounds: Ints) -> Ints:
     return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
 
 
-def tokenize(texts: Sequence[str] | pa.Array | pa.ChunkedArray) -> Tokens:
-    """Words, numbers and single marks, in lower case. A line break is a mark."""
+def stretches(starts: Ints, lengths: Ints) -> Ints:
+    """Every position in the stretches that have these starts and lengths."""
+    return np.asarray(np.arange(lengths.sum()) + np.repeat(starts + lengths - np.cumsum(lengths), lengths))
+
+
+def tokenize(texts: Sequence[str] | pa.Array | pa.ChunkedArray, part_starts: Ints | None = None) -> Tokens:
+    """Words, numbers and single marks, in lower case and without debris. A line break is a mark.
+
+    With `part_starts`, the bytes of each text at which its parts start, every part becomes a text of its own.
+    """
     data, byte_bounds = _bytes(texts)
+    if part_starts is not None:
+        byte_bounds = np.append(byte_bounds[:-1, None] + part_starts, len(data))
+    mended_data, mended_bounds, moves = mend(data, byte_bounds)
+    tokens = _cut(mended_data, mended_bounds)
+    if not moves:
+        return tokens
+    starts, ends = tokens.starts, tokens.ends
+    for moved in moves:
+        starts, ends = moved.back(starts, ends)
+    # One entity may stand for two tokens.
+    np.maximum(starts[1:], ends[:-1], out=starts[1:])
+    return replace(tokens, data=data, byte_bounds=byte_bounds, starts=starts, ends=ends, mended=tokens)
+
+
+def _cut(data: NDArray[np.uint8], byte_bounds: Ints) -> Tokens:
     kinds = _kinds(data, byte_bounds)
     in_word = kinds - np.uint8(LETTER) < 2
     begins = in_word.copy()
@@ -115,7 +149,7 @@ def tokenize(texts: Sequence[str] | pa.Array | pa.ChunkedArray) -> Tokens:
     begins |= kinds == MARK
     starts = np.flatnonzero(begins)
     # A piece runs up to the next token. That needs no copy, and only distinct pieces are then trimmed.
-    encoded = _pieces(data, np.append(starts, len(data))).dictionary_encode()
+    encoded = pieces(data, np.append(starts, len(data))).dictionary_encode()
     piece_ids = numbers(encoded.indices)
     trimmed, lengths = _trimmed(encoded.dictionary)
     words, word_ids = distinct(trimmed)
@@ -123,29 +157,14 @@ def tokenize(texts: Sequence[str] | pa.Array | pa.ChunkedArray) -> Tokens:
     return Tokens(data, byte_bounds, words, ids, starts, ends, np.searchsorted(starts, byte_bounds))
 
 
-def _trimmed(pieces: pa.Array) -> tuple[pa.Array, Ints]:
+def _trimmed(untrimmed: pa.Array) -> tuple[pa.Array, Ints]:
     """`_trim` for every piece. Arrow does those that need only a plain space cut off and lower case."""
-    tokens = pc.ascii_lower(pc.ascii_rtrim(pieces, " "))
+    tokens = pc.ascii_lower(pc.ascii_rtrim(untrimmed, " "))
     lengths = numbers(pc.binary_length(tokens)).copy()
     is_hard = pc.invert(pc.ascii_is_alnum(tokens))
-    hard = [_TRIMMED[piece] for piece in pieces.filter(is_hard).to_pylist()]
+    hard = [_TRIMMED[piece] for piece in untrimmed.filter(is_hard).to_pylist()]
     lengths[numbers(is_hard.cast(pa.uint8())).view(bool)] = [length for _, length in hard]
     return pc.replace_with_mask(tokens, is_hard, strings([word for word, _ in hard])), lengths
-
-
-class Memo(dict[Any, Any]):
-    """A function's results as a dict, which is faster than `lru_cache`. It empties itself rather than grow for ever."""
-
-    LIMIT = 400_000
-
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self.function = function
-
-    def __missing__(self, key: Any) -> Any:
-        if len(self) >= self.LIMIT:
-            self.clear()
-        value = self[key] = self.function(key)
-        return value
 
 
 def _trim(piece: str) -> tuple[str, int]:
@@ -158,11 +177,6 @@ def _trim(piece: str) -> tuple[str, int]:
 
 
 _TRIMMED = Memo(_trim)
-
-
-def _pieces(data: bytes | NDArray[np.uint8], edges: Ints) -> pa.Array:
-    buffers = [None, pa.py_buffer(edges.astype(np.int64, copy=False)), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.large_string(), len(edges) - 1, buffers)
 
 
 def _bytes(texts: Sequence[str] | pa.Array | pa.ChunkedArray) -> tuple[NDArray[np.uint8], Ints]:

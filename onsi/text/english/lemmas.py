@@ -10,7 +10,7 @@ from pathlib import Path
 
 from onsi.core.errors import OnsiError
 from onsi.core.files import atomic_write
-from onsi.text.tokens import Memo
+from onsi.core.memo import Memo
 
 # "Better" and "best" say something else than "good" does, and "goods" is another word altogether.
 _UNCHANGED = frozenset(["better", "best", "worse", "worst", "more", "most", "less", "least", "later", "goods"])

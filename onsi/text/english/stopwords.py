@@ -20,9 +20,9 @@ STOP_WORDS = frozenset(
 # These may be terms, but are so common that it tells a user nothing to hear that they are unknown.
 EVERYDAY_WORDS = frozenset(
     """
-    able around ask asked back bit come coming day end feel felt find first five four give giving going keep know
-    last leave left like little look looked looking make making mam next now one people put right said say see seem
-    seemed sir still sure take taking tell think thought three today try tried two use used using want wanted way
-    went year
+    able absolutely around ask asked back bit come coming day end enough extremely fairly feel felt find first five
+    four give giving going keep kindly know last leave left like little look looked looking make making mam mention need
+    needed next now one people please pretty put right said say see seem seemed sir slightly stay still sure take taking
+    tell thank think thought three today totally truly try tried two use used using visit want wanted way went wish year
     """.split()
 )

@@ -1,0 +1,1 @@
+"""Training the reader. `python -m training --help` says how."""
