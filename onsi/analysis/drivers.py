@@ -8,13 +8,15 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from onsi.analysis.intervals import Z
-from onsi.analysis.opinions import Opinions
-from onsi.analysis.reading import read_opinions, write_result
+from onsi.analysis.intervals import OPINION_COUNTS, Z
+from onsi.analysis.outputs import check_outputs, write_result
+from onsi.analysis.sums.adding import Sums, add_up
+from onsi.analysis.sums.ratings import Ratings
 from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.reviews.options import ReadOptions, Source
-from onsi.text.tokens import Floats
+from onsi.tagging.tagging import open_tagging
+from onsi.text.tokens import Floats, Ints
 
 log = logging.getLogger(__name__)
 
@@ -22,16 +24,21 @@ MIN_RATED = 30
 FOLDS = 5
 # As much as one review that shows no effect: enough to part features that always occur together.
 _RIDGE = 1.0
+_POINTS_NAMED = 3
+_EFFECTS = [side + end for side in ("effect", "praise_effect") for end in ("", "_low", "_high")]
 
 
 @dataclass
 class Drivers:
     """`table` is the fix-first list. `no_model` says why it goes by complaints alone, and is otherwise empty.
 
-    `error` and `baseline_error` are cross-validated root mean square errors, of the model and of guessing the mean.
+    Only a main feature has a `priority`; what lies below it follows it, and is part of its figures. `tree` is `table`
+    with the points. `error` and `baseline_error` are cross-validated root mean square errors, of the model and of
+    guessing the mean.
     """
 
     table: pd.DataFrame
+    tree: pd.DataFrame
     rated: int
     error: float | None = None
     baseline_error: float | None = None
@@ -39,87 +46,100 @@ class Drivers:
 
 
 def drivers(
-    ontology: Ontology | PathLike, source: Source, *, output: PathLike | None = None, **options: Unpack[ReadOptions]
+    ontology: Ontology | PathLike,
+    source: Source,
+    *,
+    points: bool = False,
+    output: PathLike | None = None,
+    **options: Unpack[ReadOptions],
 ) -> Drivers:
     """Model the rating from each feature's complaints and praise, and list the features in the order to fix them."""
-    result = find_drivers(read_opinions(ontology, source, [output], dates=False, options=options))
+    tagging = open_tagging(ontology, source, quotes=False, **options)
+    check_outputs(tagging, output)
+    result = find_drivers(add_up(tagging, dates=False), points=points)
     if result.no_model:
-        log.warning("The list goes by the number of complaints, since %s.", result.no_model)
+        log.warning("The list goes by the number of complaints and requests, since %s.", result.no_model)
     write_result(result.table, output)
     return result
 
 
-def find_drivers(opinions: Opinions) -> Drivers:
-    sentiment = opinions.sentiment[:, opinions.is_main]
-    table = pd.DataFrame(
-        {
-            "feature": np.array(opinions.features, object)[opinions.is_main],
-            "n": (~np.isnan(sentiment)).sum(axis=0),
-            "complaints": (sentiment < 0).sum(axis=0),
-            "praise": (sentiment > 0).sum(axis=0),
-        }
-    )
-    ratings = opinions.reviews["rating"].to_numpy(float) if opinions.has("rating") else np.full(len(sentiment), np.nan)
-    rated = np.isfinite(ratings)
-    result = Drivers(table, int(rated.sum()), no_model=_unusable(ratings[rated]))
-    if not result.no_model:
-        design = _design(sentiment[rated])
+def find_drivers(sums: Sums, *, points: bool = False) -> Drivers:
+    sums.require_mentions()
+    concepts, everyone, places = sums.concepts, sums.groups.by(), sums.mentioned(points=True)
+    table = pd.DataFrame(concepts.names(np.arange(len(concepts.all))))
+    table = table.assign(**{name: everyone[name][0] for name in ("n", *OPINION_COUNTS, "to_fix")})
+    error, baseline, no_model = None, None, _unusable(sums.ratings)
+    if not no_model:
         # On a busy machine, threads make such small products a hundred times slower.
         with threadpool_limits(1, "blas"):
-            result.error, result.baseline_error = _cross_validate(design, ratings[rated])
-            table = table.assign(**_effects(design, ratings[rated]))
-        table["gain"] = table["complaints"] * table["effect"].clip(lower=0) / len(sentiment)
-        if result.error >= result.baseline_error:
-            result.no_model = "the opinions predict the rating no better than its mean does"
-    order = ["complaints"] if result.no_model else ["gain", "complaints"]
-    result.table = table.sort_values(order, ascending=False, kind="stable", ignore_index=True)
-    result.table.insert(0, "priority", range(1, len(table) + 1))
-    return result
+            models = [_Model(sums, places, depth) for depth in np.unique(concepts.depths[places])]
+            error, baseline = models[0].errors()
+            table = table.join(pd.concat([model.effects() for model in models]))
+        table["gain"] = table["to_fix"] * table["effect"].clip(lower=0) / everyone["reviews"].sum()
+        no_model = "the opinions predict the rating no better than its mean does" if error >= baseline else ""
+    table["parent"] = [sums.ontology.feature(feature).parent or "" for feature in table["feature"]]
+    table["points"] = [_chief_points(table.iloc[concepts.under(place)]) for place in range(len(table))]
+    order = [-table[name].fillna(-1).to_numpy() for name in ["gain"] * (not no_model) + ["to_fix"]]
+    tree = table.iloc[places := concepts.nested(places, *order)].reset_index(drop=True)
+    is_main = concepts.is_main[places]
+    tree.insert(0, "priority", pd.Series(is_main.cumsum(), dtype="Int64").where(is_main))
+    features = tree[tree["point"] == ""].drop(columns="point").reset_index(drop=True)
+    return Drivers(tree if points else features, tree, sums.ratings.rated, error, baseline, no_model)
 
 
-def _unusable(ratings: Floats) -> str:
-    if not len(ratings):
+def _chief_points(below: pd.DataFrame) -> str:
+    return "|".join(below[(below["point"] != "") & (below["to_fix"] > 0)].nlargest(_POINTS_NAMED, "to_fix")["point"])
+
+
+def _unusable(ratings: Ratings) -> str:
+    if not ratings.rated:
         return "the reviews have no ratings"
-    if len(ratings) < MIN_RATED:
+    if ratings.rated < MIN_RATED:
         return f"fewer than {MIN_RATED} reviews have a rating"
-    return "" if np.ptp(ratings) else "all the ratings are the same"
+    return "" if ratings.lowest < ratings.highest else "all the ratings are the same"
 
 
-def _design(sentiment: Floats) -> Floats:
-    """A constant, then each feature's complaints, then its praise. The average complaint is -1 and praise +1."""
-    sides = np.hstack([np.fmin(sentiment, 0), np.fmax(sentiment, 0)])
-    typical = np.abs(sides).sum(axis=0, dtype=float) / np.count_nonzero(sides, axis=0).clip(1)
-    return np.column_stack([np.ones(len(sides)), sides / np.where(typical > 0, typical, 1)])
+class _Model:
+    """A ridge regression of the rating on the concepts at one depth, and on what they leave of those above them.
+
+    So no mention enters a model twice. The average complaint is -1 and the average praise +1.
+    """
+
+    def __init__(self, sums: Sums, places: Ints, depth: int) -> None:
+        ratings, depths = sums.ratings, sums.concepts.depths[places]
+        self._ratings, self._places = ratings, places[depths == depth]
+        own, rest = ratings.columns(self._places), ratings.columns(places[depths < depth], rest=True)
+        columns = np.concatenate([[ratings.RATING, ratings.CONSTANT], own, rest])
+        gram, self._is_said = ratings.gram(columns), ratings.nonzero[own] > 0
+        scale = ratings.nonzero[columns] / np.where(gram[1] > 0, gram[1], 1)
+        scale[0] = 1
+        scale[2 : 2 + len(self._places)] *= -1
+        gram, sample = gram * np.outer(scale, scale), ratings.sample(columns).multiply(scale).tocsr()
+        self._gram, self._moments, self._squares = gram[1:, 1:], gram[0, 1:], gram[0, 0]
+        self._x, self._y = sample[:, 1:], sample[:, [0]].toarray()[:, 0]
+
+    def errors(self) -> list[float]:
+        squares = np.zeros(2)
+        for fold in np.array_split(np.random.default_rng(0).permutation(len(self._y)), FOLDS):
+            x, y = self._x[fold], self._y[fold]
+            guess = x @ (_inverse(self._gram - (x.T @ x).toarray()) @ (self._moments - x.T @ y))
+            guess = guess.clip(self._ratings.lowest, self._ratings.highest)
+            mean = (self._moments[0] - y.sum()) / (self._ratings.rated - len(y))
+            squares += ((y - guess) ** 2).sum(), ((y - mean) ** 2).sum()
+        return list(np.sqrt(squares / len(self._y)).tolist())
+
+    def effects(self) -> pd.DataFrame:
+        inverse, x, rated = _inverse(self._gram), self._x, self._ratings.rated
+        effect = inverse @ self._moments
+        squares = (self._y - x @ effect) ** 2 * rated / len(self._y)
+        # White's variance allows for the angry being less predictable; the classical one is safer when they are few.
+        robust = np.diag(inverse @ (x.T.multiply(squares) @ x).toarray() @ inverse)
+        classical = np.diag(inverse) * squares.sum() / max(rated - np.count_nonzero(np.diag(self._gram)), 1)
+        own = slice(1, 1 + len(self._is_said))
+        middle, half = np.where(self._is_said, effect[own], np.nan), Z * np.sqrt(np.maximum(robust, classical))[own]
+        figures = np.hstack(np.split(np.column_stack([middle, middle - half, middle + half]), 2))
+        return pd.DataFrame(figures, self._places, _EFFECTS)
 
 
 def _inverse(gram: Floats) -> Floats:
     return np.linalg.inv(gram + np.diag([0] + [_RIDGE] * (len(gram) - 1)))
-
-
-def _cross_validate(design: Floats, ratings: Floats) -> tuple[float, float]:
-    gram, moments = design.T @ design, design.T @ ratings
-    squares = np.zeros(2)
-    for fold in np.array_split(np.random.default_rng(0).permutation(len(ratings)), FOLDS):
-        x, y = design[fold], ratings[fold]
-        guess = (x @ (_inverse(gram - x.T @ x) @ (moments - x.T @ y))).clip(ratings.min(), ratings.max())
-        mean = (moments[0] - y.sum()) / (len(ratings) - len(y))
-        squares += ((y - guess) ** 2).sum(), ((y - mean) ** 2).sum()
-    error, baseline = np.sqrt(squares / len(ratings)).tolist()
-    return error, baseline
-
-
-def _effects(design: Floats, ratings: Floats) -> dict[str, Floats]:
-    inverse = _inverse(design.T @ design)
-    effect = inverse @ (design.T @ ratings)
-    squares = (ratings - design @ effect) ** 2
-    # White's variance allows for the angry being less predictable; the classical one is safer when they are few.
-    robust = np.diag(inverse @ ((design.T * squares) @ design) @ inverse)
-    classical = np.diag(inverse) * squares.sum() / max(len(ratings) - len(inverse), 1)
-    half = Z * np.sqrt(np.maximum(robust, classical))
-    effect[~design.any(axis=0)] = np.nan
-    sides = zip(("effect", "praise_effect"), effect[1:].reshape(2, -1), half[1:].reshape(2, -1), strict=True)
-    return {
-        name + suffix: middle + sign * margin
-        for name, middle, margin in sides
-        for suffix, sign in (("", 0), ("_low", -1), ("_high", 1))
-    }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from onsi.analysis.drivers import Drivers
-from onsi.analysis.ranking import Ranking
+from onsi.analysis.ranking.providers import Ranking
 from onsi.core.wording import listed, printable
 
 

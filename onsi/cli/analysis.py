@@ -14,13 +14,13 @@ from onsi.reviews.options import ReadOptions
 if TYPE_CHECKING:
     import pandas as pd
 
-    from onsi.analysis.ranking import Ranking
+    from onsi.analysis.ranking.providers import Ranking
 
 log = logging.getLogger(__name__)
 
 Method = Annotated[str, typer.Option(metavar="vikor|topsis|saw", help="How scores become a ranking.")]
 Weights = Annotated[
-    str, typer.Option(metavar="WEIGHTS", help="equal, mentions, rating, or a list such as Cost=2,Staff=1.")
+    str, typer.Option(metavar="WEIGHTS", help="differences, equal, mentions, rating, or a list such as Cost=2,Staff=1.")
 ]
 V = Annotated[float, typer.Option("--v", help="VIKOR's weight on the total shortfall against the worst one, 0 to 1.")]
 MinReviews = Annotated[int, typer.Option(min=1, help="Providers with fewer reviews are not ranked.")]
@@ -42,15 +42,16 @@ def rank(
         Path | None, typer.Option(metavar="S.csv", help="Write each provider's score and rank on each feature.")
     ] = None,
     method: Method = "vikor",
-    weights: Weights = "equal",
+    weights: Weights = "differences",
     v: V = 0.5,
     min_reviews: MinReviews = 10,
     options: ReadOptions,
 ) -> None:
     """Rank providers by what their reviews say of each feature."""
-    from onsi.analysis import ranking, verdicts
+    from onsi.analysis import verdicts
+    from onsi.analysis.ranking import providers
 
-    result = ranking.rank(
+    result = providers.rank(
         ontology, files, method=method, weights=weights, v=v, min_reviews=min_reviews, output=output, scores=scores,
         **options,
     )  # fmt: skip

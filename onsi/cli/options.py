@@ -17,6 +17,9 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="OUT", help="Write to this .csv, .tsv, .xlsx, .jsonl or .parquet file."),
 ]
+By = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="Break down by this column. Give two to cross them.")
+]
 
 _READING = {
     "text": ("COLUMN", "The review's column, by name or number. Repeat it to join several."),
@@ -31,8 +34,9 @@ _READING = {
     "where": ("COLUMN=VALUE", "Read only the rows with this value. Can be repeated."),
     "since": ("DATE", "Read only the rows from this day on, such as 2024-01-31."),
     "until": ("DATE", "Read only the rows up to and including this day."),
+    "keep": ("COLUMN", "Carry this column along with each mention. Can be repeated."),
 }
-_REPEATED = ("text", "where")
+_REPEATED = ("text", "where", "keep")
 
 
 def reads_reviews(command: Callable[..., None]) -> Callable[..., None]:

@@ -23,7 +23,7 @@ def report(
     title: Annotated[str, typer.Option(metavar="TEXT", help="The report's heading.")] = "What the reviews say",
     no_quotes: Annotated[bool, typer.Option("--no-quotes", help="Leave all review text out.")] = False,
     method: Method = "vikor",
-    weights: Weights = "equal",
+    weights: Weights = "differences",
     v: V = 0.5,
     min_reviews: MinReviews = 10,
     options: ReadOptions,

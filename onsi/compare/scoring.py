@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from onsi.core.errors import OnsiError
 from onsi.ontology.baseline import successor
@@ -12,7 +13,8 @@ from onsi.ontology.model import Ontology
 from onsi.ontology.normal import clean_label, name_key
 from onsi.reviews.examples import read_examples
 from onsi.reviews.reading import Reviews
-from onsi.tagging.tagging import tag_reviews
+from onsi.tagging.batches import as_frame
+from onsi.tagging.tagging import open_tagging
 from onsi.text.tokens import Flags, Floats, Ints
 
 FIGURES = ["precision", "recall", "f1", "accuracy"]
@@ -62,7 +64,8 @@ class Fitted:
 
 
 def mentions_of(ontology: Ontology, texts: Sequence[str], quotes: bool = False) -> pd.DataFrame:
-    return tag_reviews(ontology, list(texts), quotes=quotes).mentions
+    batches = open_tagging(ontology, list(texts), quotes=quotes).batches
+    return as_frame(pa.concat_tables(batch.mentions() for batch in batches))
 
 
 def as_flags(mentions: pd.DataFrame, size: int, features: Sequence[str]) -> Flags:

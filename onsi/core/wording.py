@@ -1,7 +1,7 @@
 """Users' values inside messages and on a terminal."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # Control codes, and the marks that reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
@@ -31,3 +31,14 @@ def rows_named(rows: Sequence[int], count: int | None = None) -> str:
     count = count or len(rows)
     more = f" and {count - 5:,} more" if count > 5 else ""
     return f"row{'s' * (count > 1)} {listed(rows[:5])}{more}"
+
+
+def beside(headers: Iterable[str], wanted: Iterable[str], kind: str) -> list[str]:
+    """Names for more columns. One that is taken gets its `kind` in brackets."""
+    taken, names = {header.casefold() for header in headers}, []
+    for name in wanted:
+        while name.casefold() in taken:
+            name += f" ({kind})"
+        taken.add(name.casefold())
+        names.append(name)
+    return names

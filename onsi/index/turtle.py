@@ -13,9 +13,8 @@ from pyoxigraph import RdfFormat, serialize
 from onsi.ontology.model import Ontology, term_key
 from onsi.ontology.owl import vocabulary as v
 from onsi.ontology.owl.statements import vocabulary
-from onsi.tagging.batches import TaggedBatch
+from onsi.tagging.batches import CARRIED, TaggedBatch
 
-_DETAILS = ("id", "provider", "date", "written_date", "rating", "question")
 _AGEING = re.compile(r"(?i)\b(ago|yesterday|today)\b")
 
 
@@ -55,7 +54,7 @@ class TurtleWriter:
 
     def piece(self, tagged: TaggedBatch) -> Piece:
         piece, names = Piece(), {}
-        columns = ["row", "text", *(name for name in _DETAILS if name in tagged.batch.column_names)]
+        columns = ["row", "text", *(name for name in CARRIED if name in tagged.batch.column_names)]
         for place, review in enumerate(tagged.batch.select(columns).to_pylist()):
             if not review["text"].strip():
                 continue

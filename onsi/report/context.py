@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from onsi.analysis.opinions import Opinions
+from onsi.analysis.sums.adding import Sums
 from onsi.analysis.verdicts import shortened
 from onsi.ontology.model import Ontology
+from onsi.report.opinions import Opinions
 from onsi.report.quotes import QuoteBook
 from onsi.text.tokens import Ints
 
@@ -23,6 +24,7 @@ View = dict[str, Any]
 @dataclass
 class Context:
     ontology: Ontology
+    sums: Sums
     opinions: Opinions
     book: QuoteBook | None
 

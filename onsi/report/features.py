@@ -1,7 +1,6 @@
 """The report's findings, features and drivers."""
 
 import numpy as np
-import pandas as pd
 
 from onsi.analysis.drivers import Drivers
 from onsi.analysis.intervals import share_interval, summarise
@@ -29,10 +28,8 @@ def findings_view(context: Context, drivers: Drivers) -> View:
 def features_view(context: Context) -> View | None:
     if not context.features:
         return None
-    opinions, by_label = context.opinions, {feature.label: feature for feature in context.ontology.features}
-    table = summarise(opinions, pd.DataFrame({"all": 0}, opinions.reviews.index)).assign(
-        complaints=(opinions.sentiment < 0).sum(axis=0), praise=(opinions.sentiment > 0).sum(axis=0)
-    )
+    sums, by_label = context.sums, {feature.label: feature for feature in context.ontology.features}
+    table = summarise(sums.groups.by(), sums.concepts, sums.mentioned())
     rows = records(table.set_index("feature").loc[context.features[:MOST_FEATURES_LISTED]].reset_index())
     for row in rows:
         feature = by_label[row["feature"]]

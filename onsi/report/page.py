@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Unpack
 
 from onsi.analysis.drivers import Drivers, find_drivers
-from onsi.analysis.opinions import Opinions, opinions_of
-from onsi.analysis.ranking import NothingToRankError, rank_providers
-from onsi.analysis.rule import MIN_REVIEWS, Rule
+from onsi.analysis.ranking.providers import NothingToRankError, rank_providers
+from onsi.analysis.ranking.rule import MIN_REVIEWS, Rule
+from onsi.analysis.ranking.weights import DEFAULT_WEIGHTS, Weighting
+from onsi.analysis.sums.adding import add_up
 from onsi.analysis.trends import find_trends
 from onsi.analysis.verdicts import shortened
-from onsi.analysis.weights import Weighting
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, atomic_write, check_output
 from onsi.ontology.model import Ontology
@@ -19,13 +19,15 @@ from onsi.ontology.storage import as_ontology
 from onsi.report.context import MOST_FEATURES_DRAWN, SMALLEST_CELL, Context, View
 from onsi.report.features import MOST_FEATURES_LISTED, drivers_view, features_view, findings_view
 from onsi.report.masking import may_be_name
+from onsi.report.opinions import Opinions, mentions_of, opinions_of
 from onsi.report.periods import trends_view
 from onsi.report.providers import providers_view
 from onsi.report.quotes import QuoteBook
 from onsi.report.rendering import render
 from onsi.reviews.options import ReadOptions, Source
+from onsi.tagging.batches import TaggedBatch
 from onsi.tagging.summary import Summary
-from onsi.tagging.tagging import tag_reviews
+from onsi.tagging.tagging import open_tagging
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +42,7 @@ def write_report(
     title: str = TITLE,
     quotes: bool = True,
     method: str = "vikor",
-    weights: Weighting = "equal",
+    weights: Weighting = DEFAULT_WEIGHTS,
     v: float = 0.5,
     min_reviews: int = MIN_REVIEWS,
     **options: Unpack[ReadOptions],
@@ -52,12 +54,15 @@ def write_report(
         if Path(output).suffix.lower() not in (".html", ".htm"):
             raise OnsiError(f"The report is a web page, and {output} is not named like one; end the name in .html.")
     model = as_ontology(ontology)
-    tagged = tag_reviews(model, source, dates=True, quotes=quotes, **options)
+    tagged = open_tagging(model, source, dates=True, quotes=quotes, **options)
     path = Path(f"{tagged.name}-report.html" if output is None else output)
     check_output(path, [*tagged.paths, *model.paths])
-    opinions = opinions_of(model, tagged)
-    context = Context(model, opinions, QuoteBook(model, opinions, tagged.mentions) if quotes else None)
-    drivers = find_drivers(opinions)
+    batches: list[TaggedBatch] = []
+    sums = add_up(tagged, see=batches.append)
+    opinions = opinions_of(model, batches)
+    context = Context(model, sums, opinions, QuoteBook(model, opinions, mentions_of(batches)) if quotes else None)
+    drivers = find_drivers(sums)
+    drivers.table = drivers.table.dropna(subset="priority")
     view: View = {
         "title": shortened(title, 200),
         "facts": _facts(opinions),
@@ -65,7 +70,7 @@ def write_report(
         "findings": findings_view(context, drivers),
         "features": features_view(context),
         "providers": _providers(context, rule),
-        "trends": trends_view(context, find_trends(opinions)) if opinions.has("date") else None,
+        "trends": trends_view(context, find_trends(sums)) if opinions.has("date") else None,
         "drivers": drivers_view(context, drivers),
     }
     view["method"] = _method(tagged.summary, options) | {"left_out": _left_out(view, context, drivers, rule)}
@@ -79,7 +84,7 @@ def _providers(context: Context, rule: Rule) -> View | None:
     if not context.opinions.has("provider"):
         return None
     try:
-        return providers_view(context, rank_providers(context.opinions, rule), rule)
+        return providers_view(context, rank_providers(context.sums, rule), rule)
     except NothingToRankError:
         return None
 

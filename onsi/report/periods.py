@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from onsi.analysis.trends import Trends, periods_of
+from onsi.analysis.periods import periods_of
+from onsi.analysis.trends import Trends
 from onsi.analysis.verdicts import shortened
 from onsi.report.charts import trend_chart
 from onsi.report.context import SMALLEST_CELL, Context, View, records

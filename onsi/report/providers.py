@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from onsi.analysis.ranking import Ranking
-from onsi.analysis.rule import Rule
+from onsi.analysis.ranking.providers import Ranking
+from onsi.analysis.ranking.rule import Rule
+from onsi.analysis.ranking.weights import SCHEMES
 from onsi.analysis.verdicts import compromise_verdict, names, ranking_verdict, shortened
-from onsi.analysis.weights import SCHEMES
 from onsi.report.charts import hierarchy
 from onsi.report.context import MOST_FEATURES_DRAWN, SMALLEST_CELL, Context, View, records
 

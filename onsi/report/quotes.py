@@ -11,11 +11,11 @@ import pandas as pd
 import pyarrow as pa
 from jinja2.utils import htmlsafe_json_dumps
 
-from onsi.analysis.opinions import Opinions
 from onsi.analysis.verdicts import shortened
 from onsi.core.arrays import whole
 from onsi.core.wording import printable
 from onsi.ontology.model import Ontology
+from onsi.report.opinions import Opinions
 from onsi.tagging.matcher import Matcher
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.masking import masked

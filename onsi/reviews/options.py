@@ -29,3 +29,8 @@ class ReadOptions(TypedDict, total=False):
     where: str | Sequence[str] | Mapping[str, object]
     since: str | datetime.date
     until: str | datetime.date
+    keep: str | Sequence[str]
+
+
+def one_or_more(columns: str | Sequence[str] | None) -> list[str]:
+    return [] if columns is None else [str(columns)] if isinstance(columns, str | int) else list(map(str, columns))

@@ -18,14 +18,14 @@ from onsi.reviews.detection.date_column import DateColumn
 from onsi.reviews.detection.dates import Witness, witnesses
 from onsi.reviews.detection.values import folded
 from onsi.reviews.formats.streams import File
-from onsi.reviews.options import ReadOptions, Source
+from onsi.reviews.options import ReadOptions, Source, one_or_more
 from onsi.reviews.problems import Problems
 from onsi.reviews.raw import Block, RawTable
 from onsi.reviews.selection import Selection
 from onsi.reviews.sources import Input, inputs_of
 
 log = logging.getLogger(__name__)
-ORIGINAL = "original:"
+ORIGINAL, KEPT = "original:", "kept:"
 
 
 def open_reviews(
@@ -88,6 +88,7 @@ class Reviews:
         lead = self._first_with_rows()
         self._headers = list(lead.sample)
         self.columns = self._find_columns(lead)
+        self.kept = {name: column_named(lead, name, "--keep or --by") for name in one_or_more(options.get("keep"))}
         sample = {role: lead.sample[name] for role, name in self.columns.roles.items()}
         self.date_column = DateColumn(sample.get("date", []), options.get("date_format"), self._uses_dates)
         self._cleaner = Cleaner(sample, self.date_column, self.selection)
@@ -133,7 +134,8 @@ class Reviews:
                     yield piece
                 row += block.cells.num_rows
         if is_empty:
-            kept = [*self._extra, *(ORIGINAL + name for name in self._headers if originals)]
+            kept = [*self._extra, *(KEPT + name for name in self.kept.values())]
+            kept += [ORIGINAL + name for name in self._headers if originals]
             plan = Plan(self.columns, {}, dict.fromkeys(kept, self.prompts[0]))
             yield self._cleaner.clean(Block(_no_rows(plan.names), {}), row, plan, self.problems, list)
 
@@ -202,4 +204,5 @@ class Reviews:
         roles = {role: name for role, name in columns.roles.items() if role not in map(folded, table.sample)}
         where = {name: roles.get(folded(name)) or column_named(table, name, "--where") for name in self.selection.where}
         kept = {name: column_named(table, name) for name in self._extra}
+        kept |= {KEPT + name: column_named(table, name) for name in self.kept.values()}
         return Plan(columns, where, kept | {ORIGINAL + name: name for name in self._headers if originals})

@@ -11,6 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from onsi.core.arrays import arrow, mapped, numbers, string, strings, whole
+from onsi.core.wording import beside
+from onsi.reviews.reading import KEPT
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.questions import OPEN, Asked, question_lean
 from onsi.tagging.summary import Summary
@@ -23,7 +25,10 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 U = TypeVar("U")
 
-_CARRIED = ("id", "provider", "date", "written_date", "rating", "question")
+# The columns that go from a review to its mentions, before those that `keep` names.
+CARRIED = ("id", "provider", "date", "written_date", "rating", "question")
+# All that a mention can have of its own, so that a kept column's name does not depend on the run.
+OWN = ("row", "feature", "score", "sentiment", "start", "end", "quote", "terms", "opinion", "point", "source")
 # Python's lock leaves little to gain from more, and each one holds a batch's arrays.
 _MOST_THREADS = 3
 
@@ -40,17 +45,25 @@ class TaggedBatch:
 
     def mentions(self) -> pa.Table:
         """The columns of `tag`."""
-        carried = self.batch.select(["row", *self._carried()]).take(arrow(self.owner))
-        names = ["row", *self.found.column_names, *carried.column_names[1:]]
+        carried = self.batch.select(["row", *self.carried]).take(arrow(self.owner))
+        roles = [name for name in self.carried if name in CARRIED]
+        names = ["row", *self.found.column_names, *roles, *beside([*OWN, *CARRIED], self.kept, "kept")]
         return pa.table([carried["row"], *self.found.columns, *carried.columns[1:]], names)
 
     def reviews(self) -> pa.Table:
         """Every row without its text."""
         names = strings([status.name.lower() for status in Status]).take(arrow(self.status))
-        return self.batch.select(["row", *self._carried()]).add_column(1, "status", names)
+        return self.batch.select(["row", *self.carried]).add_column(1, "status", names)
 
-    def _carried(self) -> list[str]:
-        return [name for name in _CARRIED if name in self.batch.column_names]
+    @property
+    def carried(self) -> list[str]:
+        """The columns of `batch` that go with each mention."""
+        return [name for name in CARRIED if name in self.batch.column_names] + [KEPT + name for name in self.kept]
+
+    @property
+    def kept(self) -> list[str]:
+        """The headers of the columns that `keep` named. `batch` has each as KEPT + header."""
+        return [name.removeprefix(KEPT) for name in self.batch.column_names if name.startswith(KEPT)]
 
 
 def tag_batch(matcher: Matcher, batch: pa.Table, prompts: Sequence[str], quotes: bool = True) -> TaggedBatch:

@@ -4,14 +4,15 @@
 Arrow passes over names that start with "_" and Dask over other suffixes, so the folder reads as one table of mentions.
 """
 
-import hashlib
 import json
+import logging
 import os
+import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -21,28 +22,27 @@ import pyarrow.compute as pc
 from onsi.core.arrays import arrow, mapped, numbers, string
 from onsi.core.errors import OnsiError
 from onsi.core.files import DESKTOP_FILES, PathLike, atomic_folder, atomic_write, check_writable
+from onsi.core.wording import listed, quoted
+from onsi.ontology.changes import fingerprint
 from onsi.ontology.model import Ontology
 from onsi.output.writing import copied_to_parquet, write_table
-from onsi.reviews.detection.columns import ROLES
+from onsi.reviews.detection.values import folded
 from onsi.reviews.options import ReadOptions, Source
+from onsi.reviews.reading import KEPT
 from onsi.reviews.selection import Selection, has_value
 from onsi.reviews.sources import expanded, file_names
-from onsi.tagging.batches import TaggedBatch, with_written_dates
+from onsi.tagging import format_1
+from onsi.tagging.batches import CARRIED, OWN, TaggedBatch, with_written_dates
 from onsi.tagging.summary import Summary
 from onsi.text.language import Status
 
+log = logging.getLogger(__name__)
+
 MANIFEST, REVIEWS = "_onsi.json", "_reviews"
-
-
-def fingerprint(ontology: Ontology) -> str:
-    """Of all that decides the tags, and nothing else."""
-    features = [
-        (feature.label, feature.parent or "", sorted((term.label, float(term.weight)) for term in feature.terms))
-        for feature in ontology.features
-    ]
-    opinions = sorted((opinion.label, float(opinion.polarity)) for opinion in ontology.opinions)
-    content = json.dumps([sorted(features), opinions, float(ontology.threshold), ontology.best_only])
-    return hashlib.sha256(content.encode()).hexdigest()
+FORMAT = 2
+# What Finder and Explorer leave in a folder that they have shown.
+_LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
+_ROWS_AT_ONCE = 16_384
 
 
 def _part(folder: Path, number: int) -> tuple[Path, Path]:
@@ -92,11 +92,15 @@ def write_part(folder: Path, number: int, batches: Iterable[TaggedBatch]) -> Non
 
 def write_manifest(folder: Path, ontology: Ontology, parts: int, summary: Summary, date_trouble: str | None) -> None:
     manifest = {
+        "format": FORMAT,
         "ontology": fingerprint(ontology),
         "parts": parts,
         "malformed": summary.malformed,
         "unknown_terms": dict(summary.unknown_terms),
         "date_trouble": date_trouble,
+        "bands": [[*key, count] for key, count in sorted(summary.bands.items())],
+        "answered": [[*key, count] for key, count in sorted(summary.answered.items())],
+        "uncovered": dict(summary.uncovered),
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
 
@@ -109,11 +113,17 @@ class Folder:
     malformed: int
     unknown_terms: dict[str, int]
     date_trouble: str | None
+    format: int = 1
+    bands: list[tuple[str, int, int]] = field(default_factory=list)
+    answered: list[tuple[str, str, int]] = field(default_factory=list)
+    uncovered: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def at(cls, path: Path) -> "Folder":
         try:
             manifest = json.loads((path / MANIFEST).read_bytes())
+            if manifest.get("format", 1) > FORMAT:
+                raise OnsiError(f"{path} was written by a later version of OnSI; upgrade, or tag the reviews again.")
             parts = [_part(path, number) for number in range(manifest.pop("parts"))]
             return cls(path, parts=parts, **manifest)
         except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
@@ -131,50 +141,87 @@ class Folder:
             return folder if paths == {mentions for mentions, _ in folder.parts} else None
         return None
 
-    def read(
-        self, ontology: Ontology, dates: bool, quotes: bool, options: ReadOptions
-    ) -> tuple[pa.Table, pa.Table, Summary]:
-        """The rows and the mentions that the filters pick."""
-        selection = Selection.of(options)
-        self._check(ontology, dates or selection.uses_dates, options)
-        rows = self._joined([path for _, path in self.parts], ())
-        unwanted = ["date"] * ("written_date" in rows.column_names) + ["quote", "terms"] * (not quotes)
-        mentions = self._joined([path for path, _ in self.parts], unwanted)
-        is_filtered = bool(selection.where or selection.uses_dates)
-        if is_filtered:
-            rows = self._picked(rows, selection)
-            mentions = mentions.filter(pc.is_in(mentions["row"], rows["row"]))
-        status = mapped(rows["status"], lambda name: Status[name.upper()], np.int8)
-        summary = Summary.of(status, numbers(mentions["row"]), Counter({} if is_filtered else self.unknown_terms))
-        summary.set_apart(0 if is_filtered else self.malformed)
-        return rows, mentions, summary
-
-    def _check(self, ontology: Ontology, dates: bool, options: ReadOptions) -> None:
-        if self.ontology != fingerprint(ontology):
+    def check(self, ontology: Ontology, dates: bool, options: ReadOptions) -> None:
+        if self.ontology != (format_1.fingerprint if self.format == 1 else fingerprint)(ontology):
             raise OnsiError(f"{self.path} was tagged with another ontology, or before an edit; tag the reviews again.")
         if fixed := sorted(set(options) - {"where", "since", "until"}):
             option = f"--{fixed[0].replace('_', '-')}"
             raise OnsiError(f"{self.path} holds mentions, whose columns are settled; give {option} to `onsi tag`.")
-        if dates and self.date_trouble:
+        if (dates or Selection.of(options).uses_dates) and self.date_trouble:
             raise OnsiError(f"Tag the reviews for {self.path} again. {self.date_trouble}")
 
-    def _joined(self, paths: list[Path], unwanted: Iterable[str]) -> pa.Table:
-        import pyarrow.parquet as pq
+    def column(self, wanted: str) -> str:
+        """The name that the batches have for a role or a kept column."""
+        with self._reading():
+            names = [name for name in _names(self.parts[0][1]) if name in CARRIED or name.startswith(KEPT)]
+        for name in names:
+            if folded(name.removeprefix(KEPT)) == folded(wanted):
+                return name
+        choices = listed([quoted(name.removeprefix(KEPT)) for name in names], 20)
+        remedy = f"choose from {choices}, or " * bool(names) + "run `onsi tag` again with --keep"
+        raise OnsiError(f"{self.path} has no column {quoted(wanted)}; {remedy}.")
 
+    def batches(self, summary: Summary, selection: Selection, quotes: bool) -> Iterator[TaggedBatch]:
+        """The rows that the filters pick, without their text. Counts into `summary` as it goes."""
+        where = {self.column(name): wanted for name, wanted in selection.where.items()}
+        date, is_whole = self.column("date") if selection.uses_dates else None, True
+        for rows, found in self._pieces(quotes):
+            picked = selection.in_period(rows[date]) if date else np.ones(rows.num_rows, bool)
+            for name, wanted in where.items():
+                picked &= has_value(rows[name].cast(pa.large_string()).fill_null(string("")), wanted, name == "rating")
+            if not picked.all():
+                rows, is_whole = rows.filter(arrow(picked)), False
+                found = found.filter(pc.is_in(found["row"], rows["row"]))
+            status = mapped(rows["status"], lambda name: Status[name.upper()], np.int8)
+            owner = np.searchsorted(numbers(rows["row"]), numbers(found["row"]))
+            counts = Summary.of(status, owner, Counter())
+            summary.add(counts)
+            yield TaggedBatch(rows.drop_columns("status"), status, found.drop_columns("row"), owner, counts)
+        selection.check_picked(summary.read)
+        if is_whole:
+            summary.set_apart(self.malformed)
+            summary.unknown, summary.uncovered = Counter(self.unknown_terms), Counter(self.uncovered)
+            summary.bands = Counter({(label, band): count for label, band, count in self.bands})
+            summary.answered = Counter({(label, key): count for label, key, count in self.answered})
+        elif self.answered:
+            log.info("A folder gives estimates only for all its rows; filter the reviews themselves to get them.")
+
+    def _pieces(self, quotes: bool) -> Iterator[tuple[pa.Table, pa.Table]]:
+        """Some rows at a time, with their mentions. Both files are in the order of the rows."""
+        unwanted = () if quotes else ("quote", "terms")
+        with self._reading():
+            for mentions, rows in self.parts:
+                own = [name for name in _names(mentions) if name in OWN and name not in unwanted]
+                coming = _tables(mentions, own)
+                held = next(coming)
+                for piece in _tables(rows, _names(rows)):
+                    last = numbers(piece["row"]).max(initial=0)
+                    while numbers(held["row"][-1:]).max(initial=0) <= last and (more := next(coming, None)):
+                        held = pa.concat_tables([held, more])
+                    end = int(np.searchsorted(numbers(held["row"]), last, "right"))
+                    found, held = held[:end], held[end:]
+                    yield piece, format_1.with_opinions(found) if self.format == 1 else found
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
         try:
-            wanted = [name for name in pq.read_schema(paths[0]).names if name not in unwanted]
-            return pa.concat_tables([pq.ParquetFile(path).read(wanted) for path in paths])
+            yield
         except (OSError, pa.ArrowException) as error:
             raise OnsiError(f"A part of {self.path} is missing or damaged; tag the reviews again.") from error
 
-    def _picked(self, rows: pa.Table, selection: Selection) -> pa.Table:
-        kept = [role for role in ROLES if role in rows.column_names]
-        for name in [*selection.where, *["date"] * selection.uses_dates]:
-            if name.lower() not in kept:
-                raise OnsiError(f"{self.path} has no {name!r} to pick rows by; filter when you run `onsi tag`.")
-        picked = selection.in_period(rows["date"]) if selection.uses_dates else np.ones(rows.num_rows, bool)
-        for name, wanted in selection.where.items():
-            cells = rows[name.lower()].cast(pa.large_string()).fill_null(string(""))
-            picked &= has_value(cells, wanted, name.lower() == "rating")
-        selection.check_picked(int(picked.sum()))
-        return rows.filter(arrow(picked))
+
+def _names(path: Path) -> list[str]:
+    import pyarrow.parquet as pq
+
+    return list(pq.read_schema(path).names)
+
+
+def _tables(path: Path, columns: list[str]) -> Iterator[pa.Table]:
+    """At least one, if only an empty one."""
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        if not file.metadata.num_rows:
+            yield file.read(columns)
+        for batch in file.iter_batches(_ROWS_AT_ONCE, columns=columns):
+            yield pa.Table.from_batches([batch])

@@ -1,5 +1,6 @@
 """What became of every row."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -9,7 +10,12 @@ from onsi.core.wording import printable
 from onsi.text.language import Status
 from onsi.text.tokens import Ints
 
+log = logging.getLogger(__name__)
+
 _MOST_WORDS = 200_000
+# Any ontology tags more of the reviews that it suits. Fewer rows than these say too little.
+_LEAST_TAGGED, _LEAST_ROWS = 0.05, 20
+WRONG_COLUMN = "the text column is probably wrong (name it with --text), or the ontology is for other reviews"
 
 
 @dataclass
@@ -17,7 +23,8 @@ class Summary:
     """`read` is the sum of the other counts. `unknown` counts the words that the ontology lacks.
 
     For each feature or point that has answers, `bands` counts the unanswered reviews by how strongly the lookup speaks
-    for it, and `answered` counts the others by their keys.
+    for it, and `answered` counts the others by their keys. `uncovered` counts, by opinion, the reviews that have a
+    complaint or a request and no mention.
     """
 
     tagged: int = 0
@@ -30,6 +37,7 @@ class Summary:
     unknown: Counter[str] = field(default_factory=Counter, repr=False)
     bands: Counter[tuple[str, int]] = field(default_factory=Counter, repr=False)
     answered: Counter[tuple[str, str]] = field(default_factory=Counter, repr=False)
+    uncovered: Counter[str] = field(default_factory=Counter, repr=False)
 
     @classmethod
     def of(cls, status: Ints, mention_rows: Ints, unknown: Counter[str]) -> "Summary":
@@ -65,6 +73,12 @@ class Summary:
     def set_apart(self, malformed: int) -> None:
         """A row of which nothing could be read arrives as an empty one."""
         self.empty, self.malformed = self.empty - malformed, self.malformed + malformed
+
+    def report(self) -> None:
+        log.info("%s", self)
+        written = self.tagged + self.untagged + self.non_answer + self.not_english
+        if written >= _LEAST_ROWS and self.tagged < _LEAST_TAGGED * written:
+            log.warning("Next to nothing was tagged: %s.", WRONG_COLUMN)
 
     def __str__(self) -> str:
         counts = f"{self.tagged:,} tagged, {self.untagged:,} untagged, {self.empty:,} empty"

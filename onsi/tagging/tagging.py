@@ -1,9 +1,8 @@
 """Tag reviews with an ontology: streamed to a file, or into memory for analysis."""
 
-import logging
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, overload
@@ -15,8 +14,11 @@ from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.output.writing import STDOUT, check_table_output, write_table
-from onsi.reviews.options import ReadOptions, Source
-from onsi.reviews.reading import Reviews, open_reviews
+from onsi.reviews.detection.columns import ROLES
+from onsi.reviews.detection.values import folded
+from onsi.reviews.options import ReadOptions, Source, one_or_more
+from onsi.reviews.reading import KEPT, Reviews, open_reviews
+from onsi.reviews.selection import Selection
 from onsi.tagging.batches import TaggedBatch, as_frame, in_parallel, tag_batch, with_written_dates
 from onsi.tagging.folder import Folder, check_folder, new_folder, write_manifest, write_part
 from onsi.tagging.matcher import Matcher
@@ -26,18 +28,23 @@ from onsi.tagging.wide import widened, widened_frame
 if TYPE_CHECKING:
     import pandas as pd
 
-log = logging.getLogger(__name__)
+_MOST_CROSSED = 2
 
 
 @dataclass
-class Tagged:
-    """`reviews` has every row, with its `status` in lower case; `mentions` has the columns of `tag`."""
+class Tagging:
+    """One pass over reviews, or over a folder that `tag` wrote. `summary` is whole once `batches` has run out.
 
-    reviews: "pd.DataFrame"
-    mentions: "pd.DataFrame"
+    `by` leads from the names of the columns to break down by to those that they have in the batches. The batches of a
+    folder have no text.
+    """
+
+    ontology: Ontology
+    batches: Iterable[TaggedBatch]
     summary: Summary
-    paths: list[Path]
-    name: str
+    paths: list[Path] = field(default_factory=list)
+    name: str = "reviews"
+    by: dict[str, str] = field(default_factory=dict)
 
 
 @overload
@@ -76,38 +83,52 @@ def tag(
         reviews = open_reviews(source, **options)
         features = [feature.label for feature in model.features]
         batches = _tagged(model, reviews, summary, quotes=not wide, originals=wide)
-        if output is None and wide and hasattr(source, "assign"):
-            return widened_frame(source, batches, features)
         tables = (widened(batch, features) if wide else with_written_dates(batch.mentions()) for batch in batches)
         if output is None:
-            return as_frame(pa.concat_tables(tables))
+            is_frame = wide and hasattr(source, "assign")
+            frame = widened_frame(source, batches, features) if is_frame else as_frame(pa.concat_tables(tables))
+            summary.report()
+            return frame
         write_table(tables, output, inputs=[*reviews.paths, *model.paths])
-    log.info("%s", summary)
+    summary.report()
     return summary
 
 
-def tag_reviews(
+def open_tagging(
     ontology: Ontology | PathLike,
     source: Source,
     *,
+    by: str | Sequence[str] | None = None,
     dates: bool = False,
     quotes: bool = True,
     **options: Unpack[ReadOptions],
-) -> Tagged:
-    """Everything that an analysis needs, from reviews or from a folder that `tag` wrote.
+) -> Tagging:
+    """Find the columns, and tag nothing yet. Without `quotes`, the mentions lack `quote` and `terms`.
 
-    Without `quotes`, the mentions lack `quote` and `terms`.
+    With `dates`, dates that cannot be settled are an error. `by` names one or two columns, or roles such as "provider".
     """
-    model = as_ontology(ontology)
+    model, summary, names = as_ontology(ontology), Summary(), one_or_more(by)
+    if len(names) > _MOST_CROSSED:
+        raise OnsiError(f"--by crosses at most {_MOST_CROSSED} columns; leave one out, or pick rows with --where.")
+    dates = dates or "date" in map(folded, names)
     if folder := Folder.named_by(source):
-        rows, mentions, summary = folder.read(model, dates, quotes, options)
+        folder.check(model, dates, options)
+        columns, batches = list(map(folder.column, names)), folder.batches(summary, Selection.of(options), quotes)
         paths, name = [path for pair in folder.parts for path in pair], folder.path.resolve().name
     else:
-        reviews, summary = open_reviews(source, dates=dates, **options), Summary()
-        pairs = [(batch.reviews(), batch.mentions()) for batch in _tagged(model, reviews, summary, quotes=quotes)]
-        rows, mentions = map(pa.concat_tables, zip(*pairs, strict=True))
-        paths, name = reviews.paths, reviews.name
-    return Tagged(_without_written_dates(rows), _without_written_dates(mentions), summary, paths, name)
+        options["keep"] = [*one_or_more(options.get("keep")), *(name for name in names if folded(name) not in ROLES)]
+        reviews = open_reviews(source, dates=dates, **options)
+        columns = [_column_of(reviews, name) for name in names]
+        batches, paths, name = _tagged(model, reviews, summary, quotes=quotes), reviews.paths, reviews.name
+    return Tagging(model, batches, summary, paths, name, {column.removeprefix(KEPT): column for column in columns})
+
+
+def _column_of(reviews: Reviews, name: str) -> str:
+    if (role := folded(name)) not in ROLES:
+        return KEPT + reviews.kept[name]
+    if role not in reviews.columns.roles:
+        raise OnsiError(f"No {role} was found in the reviews; name the column that holds it with --{role}.")
+    return role
 
 
 def _tagged(
@@ -143,7 +164,3 @@ def _tag_to_folder(
         write_part(folder, 0, _tagged(ontology, reviews, summary))
         write_manifest(folder, ontology, 1, summary, reviews.date_column.trouble)
     return summary
-
-
-def _without_written_dates(table: pa.Table) -> "pd.DataFrame":
-    return as_frame(table.select([name for name in table.column_names if name != "written_date"]))

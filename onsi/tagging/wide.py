@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from onsi.core.arrays import arrow, mapped, numbers
+from onsi.core.wording import beside
 from onsi.output.xlsx import UNTYPED
 from onsi.reviews.reading import ORIGINAL
 from onsi.tagging.batches import TaggedBatch, as_frame
@@ -20,7 +21,7 @@ def widened(tagged: TaggedBatch, features: Sequence[str]) -> pa.Table:
     batch = tagged.batch
     originals = {name.removeprefix(ORIGINAL): batch[name] for name in batch.column_names if name.startswith(ORIGINAL)}
     fields = [pa.field(name, cells.type, metadata=UNTYPED) for name, cells in originals.items()]
-    fields += [pa.field(name, pa.float64()) for name in _beside(originals, features)]
+    fields += [pa.field(name, pa.float64()) for name in beside(originals, features, "feature")]
     return pa.Table.from_arrays([*originals.values(), *_mean_sentiments(tagged, features)], schema=pa.schema(fields))
 
 
@@ -28,7 +29,7 @@ def widened_frame(frame: Any, batches: Iterable[TaggedBatch], features: Sequence
     """The same for a DataFrame, which keeps its index and its types."""
     import pandas as pd
 
-    names = _beside(map(str, frame.columns), features)
+    names = beside(map(str, frame.columns), features, "feature")
     parts = [(tagged.batch["row"], pa.table(_mean_sentiments(tagged, features), names)) for tagged in batches]
     picked: pd.DataFrame = frame.iloc[np.concatenate([numbers(rows) for rows, _ in parts]) - 1]
     return pd.concat([picked, as_frame(pa.concat_tables(table for _, table in parts)).set_index(picked.index)], axis=1)
@@ -41,14 +42,3 @@ def _mean_sentiments(tagged: TaggedBatch, features: Sequence[str]) -> list[pa.Ar
     counts = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
     sums = np.bincount(cells, numbers(tagged.found["sentiment"]), counts.size).reshape(shape)
     return list(map(arrow, (sums / np.maximum(counts, 1)).round(3) + 0.0, counts > 0))
-
-
-def _beside(headers: Iterable[str], features: Sequence[str]) -> list[str]:
-    """The features' names, kept apart from the columns that are there."""
-    taken, names = {header.casefold() for header in headers}, []
-    for name in features:
-        while name.casefold() in taken:
-            name += " (feature)"
-        taken.add(name.casefold())
-        names.append(name)
-    return names

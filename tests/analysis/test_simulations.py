@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from onsi.analysis.opinions import Opinions
 
 from onsi.analysis.drivers import find_drivers
-from onsi.analysis.mcdm import vikor
-from onsi.analysis.opinions import Opinions
-from onsi.analysis.ranking import rank_providers
-from onsi.analysis.rule import Rule
+from onsi.analysis.ranking.mcdm import vikor
+from onsi.analysis.ranking.providers import rank_providers
+from onsi.analysis.ranking.rule import Rule
 from onsi.analysis.trends import find_trends
 
 MONTHS = pd.date_range("2024-01-01", periods=12, freq="MS")

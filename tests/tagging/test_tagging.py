@@ -6,9 +6,11 @@ import signal
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,8 +22,8 @@ from onsi.ontology.storage import save_built
 from onsi.output.writing import write_table
 from onsi.reviews.reading import read_table
 from onsi.tagging import partitions
-from onsi.tagging.batches import in_parallel
-from onsi.tagging.tagging import tag_reviews
+from onsi.tagging.batches import as_frame, in_parallel
+from onsi.tagging.tagging import open_tagging
 
 TERMS = {"Staff": ["nurse", "communication"], "Food": ["food", "café"], "Time": ["wait"]}
 REVIEWS = pd.DataFrame(
@@ -40,6 +42,14 @@ REVIEWS = pd.DataFrame(
 def ontology():
     features = [Feature(label, list(map(Term, terms)), terms[0]) for label, terms in TERMS.items()]
     return Ontology(features, [Opinion("lovely", 1), Opinion("cold", -1)])
+
+
+def tag_reviews(*arguments, **options):
+    """All that one pass gives an analysis."""
+    tagging = open_tagging(*arguments, **options)
+    tables = zip(*((batch.reviews(), batch.mentions()) for batch in tagging.batches), strict=True)
+    reviews, mentions = (as_frame(pa.concat_tables(parts)) for parts in tables)
+    return SimpleNamespace(reviews=reviews, mentions=mentions, summary=tagging.summary)
 
 
 @pytest.fixture

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from onsi.core.errors import OnsiError
 from onsi.ontology.model import Ontology
-from onsi.tagging.tagging import Tagged
+from onsi.tagging.batches import TaggedBatch, as_frame
 from onsi.text.tokens import Flags, Floats, Ints
 
 
@@ -45,9 +46,13 @@ class Opinions:
         return replace(self, reviews=self.reviews.iloc[wanted].reset_index(drop=True), sentiment=self.sentiment[wanted])
 
 
-def opinions_of(ontology: Ontology, tagged: Tagged) -> Opinions:
+def mentions_of(batches: list[TaggedBatch]) -> pd.DataFrame:
+    return as_frame(pa.concat_tables(batch.mentions() for batch in batches))
+
+
+def opinions_of(ontology: Ontology, batches: list[TaggedBatch]) -> Opinions:
     """Empty rows, non-answers and other languages are left out, and so are the features that nobody mentions."""
-    reviews, mentions = tagged.reviews, tagged.mentions
+    reviews, mentions = as_frame(pa.concat_tables(batch.reviews() for batch in batches)), mentions_of(batches)
     if not (reviews["status"] == "ok").any():
         raise OnsiError("Every row is empty, a non-answer or not English; check the file, and --text.")
     if mentions.empty:

@@ -5,26 +5,20 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from onsi.analysis import formulas, mcdm
-from onsi.analysis.opinions import Opinions
-from onsi.analysis.rule import Rule
-from onsi.analysis.scores import Scores
-from onsi.analysis.weights import SCHEMES, weights_of
+from onsi.analysis.ranking import formulas, mcdm
+from onsi.analysis.ranking.rule import Rule
+from onsi.analysis.ranking.scores import Scores
+from onsi.analysis.ranking.weights import SCHEMES, Criteria
 from onsi.core.errors import OnsiError
 from onsi.text.tokens import Flags, Floats, Ints
 
 _TAIL = 0.025
 
 
-def bootstrap(scores: Scores, ranked: Flags, weights: Floats, rule: Rule) -> tuple[Floats, Floats]:
-    """The ranked providers' losses in each resample, and every score's standard error."""
-    count = 1000 if ranked.sum() <= 100 else 200
-    losses, squares = [], np.zeros(scores.n.shape)
-    for batch in scores.resamples(count):
-        losses.append(rule.loss(batch[ranked], weights[:, None]))
-        batch -= scores.score[:, :, None].astype(batch.dtype)
-        squares += np.einsum("pfb,pfb->pf", batch, batch)
-    return np.hstack(losses), np.sqrt(squares / count)
+def bootstrap(scores: Scores, ranked: Flags, weights: Floats, rule: Rule) -> Floats:
+    """The ranked providers' losses in each resample."""
+    count, counted = 1000 if ranked.sum() <= 100 else 200, weights > 0
+    return np.hstack([rule.loss(batch, weights[counted, None]) for batch in scores.resamples(count, ranked, counted)])
 
 
 def with_certainty(decision: mcdm.Decision, losses: Floats) -> pd.DataFrame:
@@ -53,14 +47,14 @@ def _groups(rank: Ints, losses: Floats) -> Ints:
 
 
 def other_weights(
-    matrix: pd.DataFrame, decision: mcdm.Decision, weights: Floats, opinions: Opinions, rule: Rule
+    matrix: pd.DataFrame, decision: mcdm.Decision, weights: Floats, criteria: Criteria, rule: Rule
 ) -> pd.DataFrame:
     tried = {}
     for scheme, description in SCHEMES.items():
         # Weighing by the rating needs ratings that the opinions explain.
         with suppress(OnsiError):
-            if scheme != rule.weights:
-                tried[description] = weights_of(scheme, opinions)
+            if not isinstance(rule.weights, str) or scheme != rule.weights:
+                tried[description] = criteria.weights(scheme)
     counted = np.flatnonzero(weights).tolist()
     for place in counted if len(counted) > 1 else ():
         for change, factor in (("doubled", 2), ("left out", 0)):

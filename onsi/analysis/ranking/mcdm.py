@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from onsi.analysis import formulas
+from onsi.analysis.ranking import formulas
 from onsi.core.errors import OnsiError
 from onsi.text.tokens import Floats
 

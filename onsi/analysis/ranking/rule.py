@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from onsi.analysis import formulas, mcdm
-from onsi.analysis.weights import Weighting
+from onsi.analysis.ranking import formulas, mcdm
+from onsi.analysis.ranking.weights import DEFAULT_WEIGHTS, Weighting
 from onsi.core.errors import OnsiError
 from onsi.text.tokens import Floats
 
@@ -15,7 +15,7 @@ MIN_REVIEWS = 10
 @dataclass(frozen=True)
 class Rule:
     method: str = "vikor"
-    weights: Weighting = "equal"
+    weights: Weighting = DEFAULT_WEIGHTS
     v: float = 0.5
     min_reviews: int = MIN_REVIEWS
 

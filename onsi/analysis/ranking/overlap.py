@@ -3,23 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from onsi.analysis.opinions import Opinions
 from onsi.core.wording import listed, quoted
 
 _LEAST_OVERLAP = 0.25
 _TIME_BANDS = 10
 
 
-def overlap_warnings(opinions: Opinions) -> list[str]:
-    reviews, warnings = opinions.reviews, []
-    if opinions.has("date"):
+def overlap_warnings(reviews: pd.DataFrame) -> list[str]:
+    """`reviews` is `Sums.reviews`, for the providers that are compared."""
+    warnings = []
+    if "date" in reviews:
         month = reviews["date"].dt.year * 12 + reviews["date"].dt.month
-        if apart := _apart(reviews["provider"], np.ceil(month.rank(pct=True) * _TIME_BANDS)):
+        sizes = reviews["reviews"].groupby(month).sum()
+        if apart := _apart(reviews, month.map(np.ceil((sizes.cumsum() - sizes / 2) / sizes.sum() * _TIME_BANDS))):
             warnings.append(
                 f"The reviews of {apart} hardly overlap in time with the others', so a difference may be one of "
                 "period; a common period would compare them more fairly."
             )
-    if opinions.has("question") and (apart := _apart(reviews["provider"], reviews["question"])):
+    if "question" in reviews and (apart := _apart(reviews, reviews["question"])):
         warnings.append(
             f"The reviewers of {apart} mostly answered other questions than the rest, so a difference may be one of "
             "question; a common question would compare them more fairly."
@@ -27,9 +28,9 @@ def overlap_warnings(opinions: Opinions) -> list[str]:
     return warnings
 
 
-def _apart(provider: pd.Series, kind: pd.Series) -> str:
+def _apart(reviews: pd.DataFrame, kind: pd.Series) -> str:
     """The providers whose mix of kinds has too little in common with that of all the others."""
-    cells = pd.DataFrame({"provider": provider, "kind": kind}).groupby(["provider", "kind"], observed=True).size()
+    cells = reviews.assign(kind=kind).groupby(["provider", "kind"])["reviews"].sum()
     of_provider = cells.groupby("provider", observed=True).transform("sum")
     others = (cells.groupby("kind", observed=True).transform("sum") - cells) / (cells.sum() - of_provider)
     common = (cells / of_provider).clip(upper=others).groupby("provider", observed=True).sum()

@@ -1,0 +1,59 @@
+"""A few good quotes for each feature and point, picked as the batches pass."""
+
+import math
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from onsi.analysis.sums.cells import Cells, Concepts
+from onsi.core.arrays import arrow, numbers
+from onsi.core.wording import printable
+from onsi.ontology.model import COMPLAINT, PRAISE, REQUEST, Ontology
+from onsi.tagging.batches import TaggedBatch
+from onsi.text.english.stopwords import STOP_WORDS
+
+_SHORTLIST = 40
+# One line of a terminal, and what is still a quote.
+_BEST_LENGTH, _LONGEST = 60, 200
+# Fewer words than this do not make a quote more typical.
+_FEW_WORDS = 4
+
+
+class Shortlist:
+    """For each concept and side (-1, 0 or 1), the fittest quotes, or with `latest` the most recent ones."""
+
+    def __init__(self, ontology: Ontology, *, latest: bool = False) -> None:
+        self._concepts, self._latest = Concepts(ontology), latest
+        self._held = pd.DataFrame()
+
+    def see(self, tagged: TaggedBatch) -> None:
+        if self._latest and "date" not in tagged.batch.column_names:
+            return
+        cells, found = Cells(self._concepts, tagged), tagged.found
+        start, end, score = (numbers(found[name])[cells.mention] for name in ("start", "end", "score"))
+        # Clear in its opinion, surely about its subject, and one line long.
+        fitness = np.abs(numbers(found["sentiment"]))[cells.mention] + np.minimum(score, 2) / 2
+        fitness -= np.log((end - start).clip(1) / _BEST_LENGTH) ** 2
+        side = cells.has(PRAISE).astype(int) - cells.has(COMPLAINT, REQUEST)
+        lines = pd.DataFrame({"concept": cells.concept, "side": side, "fitness": fitness})
+        lines["quote"] = found["quote"].take(arrow(cells.mention)).to_pandas()
+        if self._latest:
+            lines["date"] = np.asarray(tagged.batch["date"])[tagged.owner[cells.mention]]
+        lines = pd.concat([self._held, lines[end - start <= _LONGEST].dropna()])
+        order = ["date"] * self._latest + ["fitness", "quote"]
+        lines = lines.sort_values(order, ascending=False).drop_duplicates(["concept", "side", "quote"])
+        self._held = lines.groupby(["concept", "side"]).head(_SHORTLIST)
+
+    def typical(self, place: int, side: int, during: tuple[pd.Timestamp, pd.Timestamp] | None = None) -> str:
+        """The quote whose words the others use most, which marks one that is rightly tagged and no one-off."""
+        lines = self._held[(self._held["concept"] == place) & (self._held["side"] == side)]
+        quotes = list((lines[lines["date"].between(*during)] if during else lines)["quote"])
+        words = {quote: set(re.findall(r"[\w']+", quote.lower())) - STOP_WORDS for quote in quotes}
+        users = Counter(word for some in words.values() for word in some)
+
+        def shared(quote: str) -> float:
+            return math.fsum(math.log(users[word]) for word in words[quote]) / max(len(words[quote]), _FEW_WORDS)
+
+        return " ".join(printable(max(quotes, key=shared, default="")).split())
