@@ -20,9 +20,10 @@ _LEAST_BURST = 5
 _MOST_NAMED = 3
 # A provider is named from this part of a change on, and a move is put down to the mix from this part on.
 _LARGE_PART, _MOST_PART = 0.2, 0.75
+_STRATA = ["provider", "question"]
 APPEARED = "first appeared"
 CHANGE_COLUMNS = ["measure", *Change._fields, "kind", "points", "providers", "place"]
-MIX_COLUMNS = ["measure", "first", "last", "change", "place"]
+MIX_COLUMNS = ["measure", "first", "last", "lasting", "change", "mix_of", "place"]
 
 
 class History:
@@ -31,7 +32,7 @@ class History:
     def __init__(self, groups: Groups, concepts: Concepts) -> None:
         self._groups, self._concepts = groups, concepts
         self._periods = groups.keys["number"].to_numpy()
-        self._strata = numbered(groups.keys.filter(["provider", "question"]))
+        self._strata = numbered(groups.keys.filter(_STRATA))
         self._mentions, self._reviews = groups.measures["n"].sum(axis=0), groups.column("reviews")
         self._has_periods = np.ptp(self._periods) > 0
 
@@ -59,7 +60,8 @@ class History:
             series = self._series(place, measure)
             move = next(find_changes(replace(series, strata=0 * self._strata), tests, ALPHA), None)
             if move and series.gap(series.expected(), series.during(move)) / move.change >= _MOST_PART:
-                yield measure, move.first, move.last, move.change, place
+                varied = [role for role, cells in self._groups.keys.filter(_STRATA).items() if cells.nunique(False) > 1]
+                yield measure, *move[:3], move.change, " or ".join(f"{role}s" for role in varied), place
 
     def _series(self, place: int, measure: str) -> Series:
         n = self._groups.column("n", place)

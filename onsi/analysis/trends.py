@@ -48,6 +48,7 @@ class Trends:
     mix: pd.DataFrame
     untested: pd.DataFrame
     tested: int
+    latest_reviews: int
     by: list[str]
 
 
@@ -101,14 +102,15 @@ def find_trends(
     leading = [*keys, "feature", "point", *names]
     table = table.sort_values([*keys, "feature", "point", "number"], ignore_index=True)
     table = table[leading].join(table.drop(columns=[*leading, "number"]))
-    changes = changes.sort_values("p", kind="stable")
-    news = changes[changes["last"] >= len(periods) - _LATELY].sort_values("first", ascending=False, kind="stable")
+    changes = changes.assign(lately=changes["last"] >= len(periods) - _LATELY).sort_values("p", kind="stable")
+    news = changes[changes["lately"]].sort_values("first", ascending=False, kind="stable")
     if shortlist:
         news = news.assign(quote=_quotes(news, groups, periods, shortlist))
     if not points:
         table, changes = (part[part["point"] == ""].drop(columns="point") for part in (table, changes))
     table, changes, news, mix, untested = (_shown(part, names) for part in (table, changes, news, mix, untested))
-    return Trends(table, changes, period, news, mix, untested, tested, list(table.columns[: len(keys)]))
+    latest = int(groups.column("reviews")[groups.keys["number"] == len(periods) - 1].sum())
+    return Trends(table, changes, period, news, mix, untested, tested, latest, list(table.columns[: len(keys)]))
 
 
 def _dated(sums: Sums, keys: list[str]) -> Groups:

@@ -7,7 +7,6 @@ Arrow passes over names that start with "_" and Dask over other suffixes, so the
 import json
 import logging
 import os
-import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -40,8 +39,6 @@ log = logging.getLogger(__name__)
 
 MANIFEST, REVIEWS = "_onsi.json", "_reviews"
 FORMAT = 2
-# What Finder and Explorer leave in a folder that they have shown.
-_LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 _ROWS_AT_ONCE = 16_384
 
 
