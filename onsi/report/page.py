@@ -18,7 +18,6 @@ from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.report.context import MOST_FEATURES_DRAWN, SMALLEST_CELL, Context, View
 from onsi.report.features import MOST_FEATURES_LISTED, drivers_view, features_view, findings_view
-from onsi.report.masking import may_be_name
 from onsi.report.opinions import Opinions, mentions_of, opinions_of
 from onsi.report.periods import trends_view
 from onsi.report.providers import providers_view
@@ -28,6 +27,7 @@ from onsi.reviews.options import ReadOptions, Source
 from onsi.tagging.batches import TaggedBatch
 from onsi.tagging.summary import Summary
 from onsi.tagging.tagging import open_tagging
+from onsi.text.masking import may_name_someone
 
 log = logging.getLogger(__name__)
 
@@ -119,7 +119,7 @@ def _method(summary: Summary, options: ReadOptions) -> View:
         "skipped": {reason: rows for reason, rows in skipped.items() if rows},
         "reviews": summary.tagged + summary.untagged,
         "untagged": summary.untagged,
-        "unknown": [(word, times) for word, times in unknown if not may_be_name(word)],
+        "unknown": [(word, times) for word, times in unknown if not may_name_someone(word)],
     }
 
 
