@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from onsi.core.arrays import Floats
 from onsi.ontology.model import NEUTRAL, OPINIONS
 from onsi.tagging.questions import spelt_out
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.tokens import Floats
 
 HERE = Path(__file__).parent
 LETTERS = "PCRN"

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from sklearn.metrics import f1_score
 
+from onsi.core.arrays import Floats, Ints
 from onsi.text.clauses import split_clauses
-from onsi.text.tokens import Floats, Ints, tokenize
+from onsi.text.tokens import tokenize
 from training.examples import LETTERS, Example
 
 

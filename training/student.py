@@ -12,11 +12,11 @@ from sklearn.decomposition import PCA
 from torch import nn
 from torch.nn import functional
 
+from onsi.core.arrays import Floats, Ints
 from onsi.tagging.network import GAP, IN_QUESTION, LEANS, UNKNOWN, Passage, pooled, word_number
 from onsi.tagging.questions import Asked, with_headings
 from onsi.text.english.lexicon import is_noun
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.tokens import Floats, Ints
 from training.examples import LETTERS, Example
 from training.lessons import Lessons, marked_loss
 

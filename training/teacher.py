@@ -11,7 +11,7 @@ import torch
 from torch import nn
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
-from onsi.text.tokens import Floats, Ints
+from onsi.core.arrays import Floats, Ints
 from training.examples import LETTERS, Example
 from training.lessons import Lessons, marked_loss
 

@@ -1,4 +1,4 @@
-"""Arrow arrays from Python and numpy values, and back.
+"""Groups in arrays, and Arrow arrays from Python and numpy values, and back.
 
 `pa.array`, `pa.scalar` and `to_numpy` all import pandas, which takes longer than tagging a small file.
 """
@@ -9,6 +9,20 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
+
+Ints = NDArray[np.signedinteger[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+
+
+def owners(bounds: Ints) -> Ints:
+    """For consecutive groups with these bounds, the group of each member."""
+    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
+
+
+def stretches(starts: Ints, lengths: Ints) -> Ints:
+    """Every position in the stretches that have these starts and lengths."""
+    return np.asarray(np.arange(lengths.sum()) + np.repeat(starts + lengths - np.cumsum(lengths), lengths))
 
 
 def arrow(values: NDArray[Any], present: NDArray[np.bool_] | None = None) -> pa.Array:

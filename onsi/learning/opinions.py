@@ -8,12 +8,12 @@ from scipy import sparse
 
 from onsi.cfslda.regression import logistic
 from onsi.cfslda.space import Space
+from onsi.core.arrays import Floats
 from onsi.ontology.model import Opinion
 from onsi.tagging.reader import clause_opinions
 from onsi.tagging.sentiment import NEGATED
 from onsi.text.english.opinion_words import core_opinions, first_polarity
 from onsi.text.phrasebook import Phrasebook, keys_of
-from onsi.text.tokens import Floats
 
 MAX_OPINIONS, WEAKEST = 1200, 0.05
 PHRASE_CLAUSES = 3

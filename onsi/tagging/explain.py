@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from onsi.core.arrays import Floats, Ints
 from onsi.core.files import PathLike
 from onsi.ontology.model import NEUTRAL, OPINIONS, Ontology
 from onsi.ontology.storage import as_ontology
@@ -19,7 +20,7 @@ from onsi.tagging.reader import read
 from onsi.tagging.sentiment import Judge
 from onsi.text.english import grammar
 from onsi.text.language import Status, statuses
-from onsi.text.tokens import Floats, Ints, tokenize
+from onsi.text.tokens import tokenize
 
 if TYPE_CHECKING:
     import pandas as pd

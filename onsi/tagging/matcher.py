@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Floats, Ints, owners, stretches
 from onsi.ontology.model import MAKES_POINT, NEUTRAL, OPINIONS, Feature, Ontology
 from onsi.tagging.answers import Answers
 from onsi.tagging.matches import Credits, Matches, PointsMade
@@ -9,7 +10,7 @@ from onsi.tagging.questions import Asked
 from onsi.tagging.sentiment import Judge, Verdicts
 from onsi.text.clauses import Clauses, split_clauses
 from onsi.text.phrasebook import Found, Phrasebook, keys_of
-from onsi.text.tokens import Flags, Floats, Ints, Tokens, owners, stretches
+from onsi.text.tokens import Tokens
 
 
 class TermTable:

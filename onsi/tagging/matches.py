@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from onsi.core.arrays import arrow, string, strings
+from onsi.core.arrays import Flags, Floats, Ints, arrow, string, strings
 from onsi.core.memo import Memo
 from onsi.ontology.model import OPINIONS
 from onsi.tagging.sentiment import Subjects, Verdicts
@@ -19,7 +19,6 @@ from onsi.text.english import grammar
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.english.stopwords import EVERYDAY_WORDS, STOP_WORDS
 from onsi.text.phrasebook import Found
-from onsi.text.tokens import Flags, Floats, Ints
 
 
 @dataclass

@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from onsi.core.arrays import Floats, Ints, owners
 from onsi.core.memo import Memo
 from onsi.text.clauses import MAX_LENGTH, Clauses
 from onsi.text.english.lemmas import lemma
 from onsi.text.runtime import open_session
-from onsi.text.tokens import Floats, Ints, Tokens, owners
+from onsi.text.tokens import Tokens
 
 WEIGHTS = Path(__file__).parent / "weights"
 WORDS_FILE, CONTEXT_FILE, VERDICT_FILE = "words.txt", "context.onnx", "verdict.onnx"

@@ -6,11 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from onsi.core.arrays import Ints
 from onsi.ontology.model import COMPLAINT, NEUTRAL, OPINIONS, PRAISE, REQUEST
 from onsi.tagging.network import IN_QUESTION, Passage, chances, network
 from onsi.text.clauses import Clauses, split_clauses
 from onsi.text.english import headings as h
-from onsi.text.tokens import Ints, Tokens, tokenize
+from onsi.text.tokens import Tokens, tokenize
 
 OPEN = OPINIONS.index(NEUTRAL)
 # A question taken the wrong way would colour every answer, so a doubtful one counts as open.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from onsi.core.arrays import Floats, Ints
 from onsi.tagging.network import Passage, chances, network
 from onsi.tagging.questions import Asked, with_headings
 from onsi.text.clauses import Clauses
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.tokens import Floats, Ints
 
 # Ontologies record this. It rises whenever the weights change.
 VERSION = 1

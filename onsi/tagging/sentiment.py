@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Floats, Ints, owners, stretches
 from onsi.ontology.baseline import corrected_opinions
 from onsi.ontology.model import OPINIONS, Ontology, term_key
 from onsi.tagging.network import UNKNOWN, network
@@ -11,7 +12,6 @@ from onsi.tagging.questions import Asked
 from onsi.tagging.reader import read
 from onsi.text.clauses import Clauses
 from onsi.text.phrasebook import Found, Phrasebook
-from onsi.text.tokens import Flags, Floats, Ints, owners, stretches
 
 _PRAISE, _COMPLAINT, _REQUEST, _NEUTRAL = range(len(OPINIONS))
 # The size of a sure opinion's sentiment when the writer's tone adds nothing to it.

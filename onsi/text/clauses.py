@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Ints, owners
 from onsi.text.english import grammar
-from onsi.text.tokens import Flags, Ints, Tokens, owners
+from onsi.text.tokens import Tokens
 
 # A run-on sentence is cut at a pause about every USUAL_LENGTH tokens, and anywhere at MAX_LENGTH.
 USUAL_LENGTH, MAX_LENGTH = 32, 64

@@ -5,17 +5,16 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from onsi.core.arrays import arrow, numbers
+from onsi.core.arrays import Ints, arrow, numbers
 from onsi.text.english.debris import CONTRACTED, NEGATED, ORIGINAL, TRANSLATED
 
-Places = NDArray[np.signedinteger[Any]]
 Edit = tuple[int, int, bytes]
 Rule = Callable[[bytes], list[Edit]]
 
@@ -87,16 +86,16 @@ _ANY_DEBRIS = "|".join(sign for sign, _ in _RULES)
 class Moves:
     """One rule's edits: bytes `starts[i]:ends[i]` of the mended texts stand for `old_starts[i]:old_ends[i]`."""
 
-    starts: Places
-    ends: Places
-    old_starts: Places
-    old_ends: Places
+    starts: Ints
+    ends: Ints
+    old_starts: Ints
+    old_ends: Ints
 
-    def back(self, starts: Places, ends: Places) -> tuple[Places, Places]:
+    def back(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
         """Where these stretches, which are in order, were. One that has part of a replacement has all that was replaced."""
         return self._back(starts, self.old_starts, "left"), self._back(ends, self.old_ends, "right")
 
-    def _back(self, places: Places, replaced: Places, side: Literal["left", "right"]) -> Places:
+    def _back(self, places: Ints, replaced: Ints, side: Literal["left", "right"]) -> Ints:
         inside, after = np.searchsorted(places, self.starts, side), np.searchsorted(places, self.ends, side)
         after[0] = 0
         old = places + np.repeat(self.old_ends - self.ends, np.diff(after, append=len(places)))
@@ -105,13 +104,13 @@ class Moves:
         return old
 
 
-def pieces(data: bytes | NDArray[np.uint8], edges: Places) -> pa.Array:
+def pieces(data: bytes | NDArray[np.uint8], edges: Ints) -> pa.Array:
     """The strings between these edges, without a copy."""
     buffers = [None, pa.py_buffer(edges.astype(np.int64, copy=False)), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_string(), len(edges) - 1, buffers)
 
 
-def mend(data: NDArray[np.uint8], bounds: Places) -> tuple[NDArray[np.uint8], Places, list[Moves]]:
+def mend(data: NDArray[np.uint8], bounds: Ints) -> tuple[NDArray[np.uint8], Ints, list[Moves]]:
     """Texts and their bounds without debris, and the moves that were made, last first."""
     moves: list[Moves] = []
     suspects = _having(_ANY_DEBRIS, pieces(data, bounds))
@@ -128,13 +127,13 @@ def mend(data: NDArray[np.uint8], bounds: Places) -> tuple[NDArray[np.uint8], Pl
     return data, bounds, moves
 
 
-def _having(pattern: str, texts: pa.Array) -> Places:
+def _having(pattern: str, texts: pa.Array) -> Ints:
     return np.flatnonzero(numbers(pc.match_substring_regex(texts, pattern).cast(pa.uint8())))
 
 
 def _edited(
-    data: NDArray[np.uint8], bounds: Places, edits: list[tuple[int, int, int, bytes]]
-) -> tuple[NDArray[np.uint8], Places, Moves]:
+    data: NDArray[np.uint8], bounds: Ints, edits: list[tuple[int, int, int, bytes]]
+) -> tuple[NDArray[np.uint8], Ints, Moves]:
     # An empty edit at the front gives every byte an edit before it.
     texts, starts, ends, news = zip((0, 0, 0, b""), *edits, strict=True)
     old = data.tobytes()

@@ -6,9 +6,10 @@ from itertools import pairwise, repeat
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Ints, stretches
 from onsi.text.clauses import Clauses
 from onsi.text.english.lemmas import OWN_FORM_ENDINGS, lemma, term_form
-from onsi.text.tokens import Flags, Ints, stretches, tokenize
+from onsi.text.tokens import tokenize
 
 Key = tuple[str, ...]
 

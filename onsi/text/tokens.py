@@ -14,13 +14,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
+from onsi.core.arrays import Flags as Flags
+from onsi.core.arrays import Floats as Floats
+from onsi.core.arrays import Ints as Ints
 from onsi.core.arrays import arrow, distinct, numbers, strings
+from onsi.core.arrays import owners as owners
 from onsi.core.memo import Memo
 from onsi.text.debris import mend, pieces
-
-Ints = NDArray[np.signedinteger[Any]]
-Floats = NDArray[np.floating[Any]]
-Flags = NDArray[np.bool_]
 
 # MARK is a token by itself. JOINER belongs to a word when it stands inside one ("can't", "A&E"), POINT inside a
 # number ("4.50"). A HYPHEN inside a word is a space, so that "check-in" and "check in" are one phrase.
@@ -107,16 +107,6 @@ class Tokens:
     @cached_property
     def _continuation_bytes(self) -> Ints:
         return np.flatnonzero(self.data.view(np.int8) < -64)
-
-
-def owners(bounds: Ints) -> Ints:
-    """For consecutive groups with these bounds, the group of each member."""
-    return np.repeat(np.arange(len(bounds) - 1, dtype=np.int32), np.diff(bounds))
-
-
-def stretches(starts: Ints, lengths: Ints) -> Ints:
-    """Every position in the stretches that have these starts and lengths."""
-    return np.asarray(np.arange(lengths.sum()) + np.repeat(starts + lengths - np.cumsum(lengths), lengths))
 
 
 def tokenize(texts: Sequence[str] | pa.Array | pa.ChunkedArray, part_starts: Ints | None = None) -> Tokens:

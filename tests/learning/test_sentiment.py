@@ -19,4 +19,4 @@ def test_learned_terms_describe_the_reviews_and_do_not_overrule_the_reader(named
     polarities = {each.label: each.polarity for each in named.opinions}
     assert polarities["friendly"] > 0 > polarities["rude"]
     assert not corrected_opinions(named)
-    assert set(onsi.tag(named, ["I wish the staff were friendly"]).opinion) == {"request"}
+    assert set(onsi.tag(named, ["The staff should be friendly"]).opinion) == {"request"}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from onsi.text.tokens import Ints, owners
+from onsi.core.arrays import Ints, owners
 
 EXTRACT = Path(__file__).with_name("data") / "wordnet.npz"
 
