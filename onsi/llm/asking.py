@@ -32,29 +32,81 @@ class Task:
     checked: Callable[[str, object], object]
 
 
-def ask(model: LanguageModel, task: Task, items: Sequence[str], dry_run: bool = False) -> list[Any]:
-    """The checked reply to each item, or None. Whatever comes from a review must be masked already."""
-    from onsi.llm.cache import Cache
+class Inquiry:
+    """One task, for up to `total` items, which may come in several rounds."""
 
-    cache, distinct = Cache(model, task.instructions), list(dict.fromkeys(items))
-    replies = cache.get(distinct)
-    batches = list(_batches([item for item in distinct if item not in replies]))
-    _announce(model, task, batches, len(replies), dry_run)
-    if dry_run:
-        return [None] * len(items)
-    if batches:
-        cache.put({})  # Nothing is paid for that could not be kept.
-        reported = time.monotonic()
-        for answered in _replies(model, task, batches):
-            cache.put(answered)
-            replies |= answered
-            if time.monotonic() > reported + _SECONDS_BETWEEN_REPORTS or len(replies) == len(distinct):
-                log.info("%s of %s done.", f"{len(replies):,}", _counted(len(distinct), task.noun))
-                reported = time.monotonic()
-    if unusable := sum(reply is None for reply in replies.values()):
-        message = "The model gave no usable reply for %s of %s, which it leaves as they were. To ask again, delete %s."
-        log.warning(message, f"{unusable:,}", _counted(len(distinct), task.noun), cache.path)
-    return [replies[item] for item in items]
+    def __init__(self, model: LanguageModel, task: Task, total: int, dry_run: bool = False) -> None:
+        from onsi.llm.cache import Cache
+
+        self._model, self._task, self._total, self._dry_run = model, task, total, dry_run
+        self._cache = Cache(model, task.instructions)
+        self._replies: dict[str, Any] = {}
+        self._reported: float | None = None
+
+    def ask(self, items: Sequence[str]) -> list[Any]:
+        """The checked reply to each item, or None. Whatever comes from a review must be masked already."""
+        self._replies |= self._cache.get(items)
+        batches = list(_batches([item for item in dict.fromkeys(items) if item not in self._replies]))
+        if batches and self._reported is None:
+            self._announce(batches)
+        if batches and not self._dry_run:
+            self._cache.put({})  # Nothing is paid for that could not be kept.
+            for replies in self._sent(batches):
+                self._cache.put(replies)
+                self._replies |= replies
+                self._show_progress()
+        return [self._replies.get(item) for item in items]
+
+    def conclude(self) -> None:
+        done, unusable = self._counted(len(self._replies)), list(self._replies.values()).count(None)
+        if self._reported is None:
+            log.info("Nothing to send%s.", f": the replies for {done} are kept from earlier" if self._replies else "")
+        elif not self._dry_run:
+            log.info("The model read %s.", done)
+        if unusable:
+            message = "It gave no usable reply for %s of %s, so those are left to OnSI. To ask again, delete %s."
+            log.warning(message, f"{unusable:,}", done, self._cache.path)
+
+    def _announce(self, batches: list[list[str]]) -> None:
+        """Later rounds are taken to be like this one."""
+        kept = len(self._replies)
+        characters = sum(len(self._task.instructions) + len(self._request(batch)) for batch in batches)
+        tokens = characters / sum(map(len, batches)) * (self._total - kept) / _CHARACTERS_PER_TOKEN
+        # As a warning, this also shows in a program that has set up no logging.
+        log.warning(
+            "%s up to %s (about %s tokens) to %s at %s.%s",
+            "Would send" if self._dry_run else "Sending",
+            self._counted(self._total - kept),
+            f"{round(tokens, -2):,.0f}",
+            self._model.name,
+            self._model.host,
+            f" The replies for {kept:,} more are kept from earlier." if kept else "",
+        )
+        self._reported = time.monotonic()
+
+    def _show_progress(self) -> None:
+        if time.monotonic() > (self._reported or 0) + _SECONDS_BETWEEN_REPORTS:
+            log.info("%s of %s done.", f"{len(self._replies):,}", self._counted(self._total))
+            self._reported = time.monotonic()
+
+    def _sent(self, batches: list[list[str]]) -> Iterator[dict[str, object]]:
+        from onsi.llm.service import Service
+
+        def replies_to(batch: list[str]) -> dict[str, object]:
+            said = _json_in(service.reply(self._task.instructions, self._request(batch)))
+            return {item: self._task.checked(item, said.get(str(number))) for number, item in enumerate(batch, 1)}
+
+        # Unlike an executor, this pool does not make Ctrl-C wait for the requests under way.
+        with closing(Service(self._model)) as service, ThreadPool(AT_ONCE) as pool:
+            # The first goes alone, so that a wrong address or key costs one request.
+            yield replies_to(batches[0])
+            yield from pool.imap_unordered(replies_to, batches[1:])
+
+    def _request(self, batch: list[str]) -> str:
+        return "\n\n".join(f"{self._task.noun.capitalize()} {number}\n{item}" for number, item in enumerate(batch, 1))
+
+    def _counted(self, count: int) -> str:
+        return f"{count:,} {self._task.noun}{'s' * (count != 1)}"
 
 
 def as_text(text: str) -> str:
@@ -73,35 +125,6 @@ def _batches(items: Sequence[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _request(task: Task, batch: list[str]) -> str:
-    return "\n\n".join(f"{task.noun.capitalize()} {number}\n{item}" for number, item in enumerate(batch, 1))
-
-
-def _announce(model: LanguageModel, task: Task, batches: list[list[str]], kept: int, dry_run: bool) -> None:
-    earlier = f" Replies for {_counted(kept, task.noun)} are kept from earlier." if kept else ""
-    if not batches:
-        log.info("Nothing to send to %s.%s", model.host, earlier)
-        return
-    tokens = sum(len(task.instructions) + len(_request(task, batch)) for batch in batches) / _CHARACTERS_PER_TOKEN
-    sent = f"{_counted(sum(map(len, batches)), task.noun)} (about {round(tokens, -2):,.0f} tokens)"
-    # As a warning, this also shows in a program that has set up no logging.
-    log.warning("%s %s to %s at %s.%s", "Would send" if dry_run else "Sending", sent, model.name, model.host, earlier)
-
-
-def _replies(model: LanguageModel, task: Task, batches: list[list[str]]) -> Iterator[dict[str, object]]:
-    from onsi.llm.service import Service
-
-    def answered(batch: list[str]) -> dict[str, object]:
-        said = _json_in(service.reply(task.instructions, _request(task, batch)))
-        return {item: task.checked(item, said.get(str(number))) for number, item in enumerate(batch, 1)}
-
-    # Unlike an executor, this pool does not make Ctrl-C wait for the requests under way.
-    with closing(Service(model)) as service, ThreadPool(AT_ONCE) as pool:
-        # The first goes alone, so that a wrong address or key costs one request.
-        yield answered(batches[0])
-        yield from pool.imap_unordered(answered, batches[1:])
-
-
 def _json_in(reply: str) -> dict[str, object]:
     """The object in a reply, without the thoughts, words or code fence that models put around it."""
     reply = reply.rpartition("</think>")[2]
@@ -109,7 +132,3 @@ def _json_in(reply: str) -> dict[str, object]:
         return dict(json.JSONDecoder().raw_decode(reply, reply.index("{"))[0])
     except (ValueError, RecursionError):
         return {}
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

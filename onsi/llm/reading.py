@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import NamedTuple
 
-from onsi.llm.asking import Task, as_text, ask
+from onsi.llm.asking import Inquiry, Task, as_text
 from onsi.llm.model import LanguageModel
 from onsi.ontology.model import OPINIONS, Feature, Ontology, term_key
 from onsi.text.clauses import split_clauses
@@ -45,20 +45,23 @@ class Finding(NamedTuple):
     opinion: str
 
 
-def read(
-    model: LanguageModel, ontology: Ontology, reviews: Sequence[Review], dry_run: bool = False
-) -> dict[Review, list[Finding]]:
-    """What the model finds in each review, without the reviews for which its reply was of no use."""
-    labels = {term_key(concept.label): concept.label for concept in ontology.concepts}
-    labels |= {concept.label: concept.label for concept in ontology.concepts}
-    task, public = Task("row", instructions(ontology), partial(_checked, labels)), public_words(ontology)
-    rows = [shown(review, public) for review in reviews]
-    replies = ask(model, task, [row for row, _ in rows], dry_run)
-    return {
-        review: [Finding(clauses[number - 1], label, opinion) for number, label, opinion in reply]
-        for review, (_, clauses), reply in zip(reviews, rows, replies, strict=True)
-        if reply is not None
-    }
+class Reader:
+    """Reads up to `total` reviews, in as many rounds as it is given."""
+
+    def __init__(self, model: LanguageModel, ontology: Ontology, total: int, dry_run: bool = False) -> None:
+        labels = {key: each.label for each in ontology.concepts for key in (term_key(each.label), each.label)}
+        self.inquiry = Inquiry(model, Task("row", instructions(ontology), partial(_checked, labels)), total, dry_run)
+        self._public = public_words(ontology)
+
+    def read(self, reviews: Sequence[Review]) -> dict[Review, list[Finding]]:
+        """Without the reviews for which the reply was of no use."""
+        rows = [shown(review, self._public) for review in reviews]
+        replies = self.inquiry.ask([row for row, _ in rows])
+        return {
+            review: [Finding(clauses[number - 1], label, opinion) for number, label, opinion in reply]
+            for review, (_, clauses), reply in zip(reviews, rows, replies, strict=True)
+            if reply is not None
+        }
 
 
 def instructions(ontology: Ontology) -> str:
