@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 # The teacher's first pass has every label. Its second has this share of the real ones, and variations of the written.
 SECOND_PASS, TEACHER_VARIATIONS = 0.55, 6000
-CHARACTERS_PER_SOURCE, RARE_WORD_TEXTS = 2_600_000, 35_000
+CHARACTERS_PER_SOURCE, RARE_WORD_TEXTS, RARE_WORD_QUESTIONS = 2_600_000, 35_000, 4000
 STUDENT_PASSES, STUDENT_VARIATIONS = 24, 24_000
 
 log = logging.getLogger("training")
@@ -53,29 +53,34 @@ def train(data: Data, work: Path, output: Path, scale: float) -> None:
             path.write_bytes(pickle.dumps(make()))
         return pickle.loads(path.read_bytes())
 
-    examples = [*data.labelled(), *question_examples()]
+    examples = data.labelled()
     held_out = Lessons([example for example in examples if is_held_out(example.text)])
-    labelled = merged([example for example in examples if not is_held_out(example.text)])
+    labelled = merged([example for example in examples if not is_held_out(example.text)]) + question_examples()
     variations = Variations(labelled, data.is_tested)
-    teacher = kept("teacher", lambda: _taught(labelled, variations, held_out, scale)).quantised()
+    teacher = kept("teacher", lambda: _taught(labelled, variations, scale)).quantised()
+    log.info("Teacher: %s", kept("scores", lambda: held_out.scores(teacher.read(held_out))))
     real = kept("passages", lambda: passages(data, int(scale * CHARACTERS_PER_SOURCE)))
     words = kept("words", lambda: choose_words([example.text for example in real + labelled]))
     vectors = kept("vectors", lambda: teacher.word_vectors(words))
-    read = kept(
-        "read",
-        lambda: _read(teacher, real + with_rare_words(real + labelled, words, int(scale * RARE_WORD_TEXTS))),
-    )
+    read = kept("read", lambda: _read(teacher, real + _with_other_words(real + labelled, words, scale)))
     student = kept("student", lambda: _distilled(Student(words, vectors), read, labelled, variations, held_out))
     export(student, Lessons(labelled[::4]), output)
     log.info("Wrote %s.", output)
 
 
-def _taught(labelled: list[Example], variations: Variations, held_out: Lessons, scale: float) -> Teacher:
+def _taught(labelled: list[Example], variations: Variations, scale: float) -> Teacher:
     teacher, real = Teacher(), [example for example in labelled if example.group not in ("written", "question")]
     first, second = labelled, random.sample(real, int(SECOND_PASS * len(real))) + variations.sample(TEACHER_VARIATIONS)
     teacher.learn([random.sample(each, int(min(scale, 1) * len(each))) for each in (first, second)])
-    log.info("Teacher: %s", held_out.scores(teacher.quantised().read(held_out)))
     return teacher
+
+
+def _with_other_words(examples: list[Example], words: list[str], scale: float) -> list[Example]:
+    answers = [example for example in examples if example.group != "question"]
+    return [
+        *with_rare_words(answers, words, int(scale * RARE_WORD_TEXTS)),
+        *with_rare_words(question_examples(), words, int(scale * RARE_WORD_QUESTIONS)),
+    ]
 
 
 def _read(teacher: Teacher, examples: list[Example]) -> list[Example]:

@@ -19,7 +19,7 @@ PRETRAINED = "intfloat/e5-small-v2"
 # The lowest layers know nothing of the task, and leaving them as they are saves a sixth of the time.
 FROZEN_LAYERS = 3
 RATE, HEAD_RATE, WARM_UP = 1.2e-4, 1e-3, 0.06
-PIECES_PER_BATCH, MOST_PIECES_IN_WORD = 640, 6
+PIECES_PER_BATCH, MOST_PIECES, MOST_PIECES_IN_WORD = 640, 511, 6
 
 log = logging.getLogger(__name__)
 
@@ -53,8 +53,8 @@ def _batches(lessons: Lessons) -> Iterator[tuple[torch.Tensor, Ints, Ints]]:
         for word in tokens.ids[start:end].tolist():
             first.append(len(row))
             row += pieces[word]
-        rows.append([*row, _tokenizer().sep_token_id])
-        firsts.append(np.array(first, int))
+        rows.append([*row[:MOST_PIECES], _tokenizer().sep_token_id])
+        firsts.append(np.minimum(np.array(first, int), MOST_PIECES))
     order = sorted(np.random.permutation(len(rows)).tolist(), key=lambda text: len(rows[text]))
     while order:
         width = len(rows[order[-1]])

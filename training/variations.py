@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from onsi.text.english.lemmas import lemma
 from onsi.text.english.lexicon import is_noun, part_of_speech
-from onsi.text.english.opinion_words import core_opinions
+from onsi.text.english.opinion_words import core_opinions, first_polarity
 from onsi.text.english.stopwords import STOP_WORDS
 from training.examples import SOURCES, Data, Example, Mark, is_held_out, parse, questions
 
@@ -33,6 +34,8 @@ class Variations:
         self._real = [example for example in labelled if example.group == "model" and len(example.text) > EXPLICIT]
         words = {example.text[start:end].lower() for example in labelled for start, end, _ in example.marks}
         self._nouns = sorted(word for word in words if word.isalpha() and part_of_speech(word) in ("NN", "NNS"))
+        asking = {lemma(text.lower()) for text in questions()}
+        self._plain_nouns = [word for word in self._nouns if lemma(word) not in asking and not first_polarity(word)]
         self._adjectives = [word for word in core_opinions() if part_of_speech(word) == "JJ"]
 
     def sample(self, count: int) -> list[Example]:
@@ -43,7 +46,8 @@ class Variations:
             self._graded: 6,
             self._scored: 5,
             self._with_emoji: 3,
-            self._question: 10,
+            self._question: 12,
+            self._header: 1,
         }
         made = (make() for make in random.choices(list(shares), list(shares.values()), k=count))
         return [example for example in made if not self._is_tested(example.text)]
@@ -109,6 +113,11 @@ class Variations:
         text = random.choice(_OPENINGS) + text + random.choice([*_CLOSINGS, f" about the {random.choice(self._nouns)}"])
         return replace(example, text=text, marks=[example.marks[0]._replace(end=len(text))])
 
+    def _header(self) -> Example:
+        """A column may be named after anything, and then asks for nothing."""
+        text = " ".join(random.sample(self._plain_nouns, random.randint(1, 2))) + random.choice(["", " text", " 2"])
+        return Example(text, [Mark(0, len(text), "N")], "question")
+
     def _subject(self, letter: str) -> str:
         return f"[{random.choice(self._nouns)}|{letter}]"
 
@@ -171,6 +180,10 @@ def with_rare_words(examples: Sequence[Example], vocabulary: Sequence[str], coun
                 places[part_of_speech(found[0])].append((example, *found.span()))
     # Most words are nouns, and most nouns hold no opinion.
     shares = {"JJ": 6, "VBN": 3, "VBD": 3, "VBG": 2, "VBZ": 2, "VB": 2, "RB": 2, "NN": 1, "NNS": 0.5}
-    words = random.choices(vocabulary, [shares.get(part_of_speech(word), 0) for word in vocabulary], k=count)
+    words = random.choices(
+        vocabulary,
+        [shares.get(part_of_speech(word), 0) * (part_of_speech(word) in places) for word in vocabulary],
+        k=count,
+    )
     changed = [_spliced(*random.choice(places[part_of_speech(word)]), word) for word in words]
-    return [Example(example.text, question=example.question) for example in changed]
+    return [replace(example, marks=[], content=math.nan) for example in changed]

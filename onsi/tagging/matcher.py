@@ -59,13 +59,14 @@ class Matcher:
 
     def match(self, tokens: Tokens, asked: Asked | None = None) -> Matches:
         """Without `asked`, the texts answer no question."""
-        clauses = split_clauses(tokens)
+        asked = asked or Asked.alike(tokens)
+        clauses = split_clauses(tokens, asked.bounds)
         found = self._terms.phrasebook.find(clauses)
         credits = self._credit(clauses, found)
         found, point_credits = self._with_point_terms(clauses, found)
         points = self._reaching(point_credits)
         candidates, stands_alone = self._with_features_of(points, self._reaching(credits))
-        verdicts = self.judge.verdicts(clauses, candidates.subjects(found), asked or Asked.alike(tokens))
+        verdicts = self.judge.verdicts(clauses, candidates.subjects(found), asked)
         made, makes_any = self._points_made(points, candidates, verdicts)
         stands = stands_alone | makes_any
         mentions, verdicts = self._with_ancestors(candidates.groups(stands), verdicts[stands])

@@ -61,12 +61,15 @@ class Clauses:
         return list(tokens.spans(*self.quoted(np.arange(len(self)))).to_pylist())
 
 
-def split_clauses(tokens: Tokens) -> Clauses:
-    """A clause ends with its sentence or before a word such as "but"; a part at a comma or an "and"."""
+def split_clauses(tokens: Tokens, breaks: Ints | None = None) -> Clauses:
+    """A clause ends with its sentence or before a word such as "but"; a part at a comma or an "and".
+
+    No clause runs across one of `breaks`, which are the texts' bounds or finer ones.
+    """
     roles = tokens.lookup(grammar.roles_of, np.int32)
     begins = np.zeros(len(roles) + 1, bool)
     stops = np.flatnonzero(roles & grammar.STOP != 0)
-    begins[tokens.text_bounds] = True
+    begins[tokens.text_bounds if breaks is None else breaks] = True
     begins[stops[~_inside_a_name(tokens, roles, stops, begins)] + 1] = True
     contrasts = np.flatnonzero(roles & grammar.CONTRAST != 0)
     begins[contrasts[roles[contrasts - 1] & grammar.ALL_BUT == 0]] = True

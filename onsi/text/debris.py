@@ -92,7 +92,7 @@ class Moves:
     old_ends: Ints
 
     def back(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
-        """Where these stretches, which are in order, were. One that has part of a replacement has all that was replaced."""
+        """Where these ordered stretches were. One that has part of a replacement has all that was replaced."""
         return self._back(starts, self.old_starts, "left"), self._back(ends, self.old_ends, "right")
 
     def _back(self, places: Ints, replaced: Ints, side: Literal["left", "right"]) -> Ints:
