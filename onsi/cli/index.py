@@ -39,7 +39,7 @@ def search(
     top: Annotated[int, typer.Option(metavar="N", help="How many reviews to list.")] = 20,
     output: Output = None,
 ) -> None:
-    """Rank reviews by how well they fit a few words, related terms included."""
+    """Count and rank the reviews that fit a few words, related terms included."""
     from onsi.index.search import search as find
 
     found = find(ontology, files, words, top=top, output=output, **options)
@@ -47,4 +47,6 @@ def search(
         log.info("No review fits.")
     elif not output:
         shown = found.assign(quote=found["quote"].fillna(found["text"].str.slice(0, 120)))
-        print_table(shown, [name for name in ("row", "score", "provider", "feature", "quote") if name in shown])
+        print_table(
+            shown, [name for name in ("row", "score", "provider", "feature", "opinion", "quote") if name in shown]
+        )

@@ -49,11 +49,16 @@ def check_writable(path: PathLike) -> None:
         target = _resolved(path)
         if not target.parent.is_dir():
             raise OnsiError(f"The folder {target.parent} does not exist; create it or write somewhere else.")
-        # A rename would replace it all the same, and an administrator has access whatever the mode says.
-        if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        # A rename would replace it all the same.
+        if target.exists() and is_read_only(target):
             raise OnsiError(f"{path} is read-only; make it writable, or write somewhere else.")
         with scratch_folder(target.parent):
             pass
+
+
+def is_read_only(path: Path) -> bool:
+    """The mode counts for an administrator too, who has access whatever it says."""
+    return not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 def figure_format(path: PathLike) -> str:

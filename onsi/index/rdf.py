@@ -12,7 +12,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store, parse, serial
 from onsi.core.errors import OnsiError
 from onsi.core.files import DESKTOP_FILES, PathLike, atomic_folder, atomic_write, check_output, check_writable
 from onsi.core.locking import locked
-from onsi.index.turtle import Piece, TurtleWriter
+from onsi.index.triples import Piece, TripleWriter
 from onsi.ontology.changes import fingerprint
 from onsi.ontology.model import Ontology
 from onsi.ontology.normal import normalised
@@ -20,10 +20,13 @@ from onsi.ontology.owl import vocabulary as v
 from onsi.ontology.owl.statements import as_read
 from onsi.ontology.sparql.indexes import (
     FINGERPRINT,
+    SENTIMENT,
     SYNTAXES,
     UNFINISHED,
     check_version,
+    header,
     is_store,
+    migration,
     put_ontology,
     readable,
 )
@@ -79,7 +82,11 @@ def write_index(
 class _Job:
     def __init__(self, ontology: Ontology, reviews: Reviews, path: Path) -> None:
         self.ontology, self.reviews, self.path, self.counts = ontology, reviews, path, Indexed()
-        self.stamp = f'i:index a onsi:Index ; onsi:fingerprint "{fingerprint(ontology)}" .\n'
+        self.index = NamedNode(f"{ontology.base_iri}/index#index")
+        self.stamp = [
+            Quad(self.index, v.TYPE, NamedNode(v.ONSI + "Index")),
+            Quad(self.index, FINGERPRINT, Literal(fingerprint(ontology))),
+        ]
 
     def write_file(self, append: bool) -> None:
         check_output(self.path, self.reviews.paths)
@@ -87,25 +94,21 @@ class _Job:
         append = append and bool(before)
         if before and not append and not self._is_index_file():
             raise OnsiError(f"{self.path} is not an index, so it is not replaced; choose another name.")
-        writer = self._writer((self._contents(syntax) if append else set()).__contains__)
-
-        def encoded(*parts: str) -> bytes:
-            turtle = "".join(parts)
-            if syntax == RdfFormat.TURTLE:
-                return turtle.encode()
-            return serialize(parse(writer.prologue + turtle, RdfFormat.TURTLE), format=syntax) or b""
-
+        known, added = self._contents(syntax) if append else (set(), header(self.index))
+        writer = TripleWriter(self.ontology, self.reviews.name, syntax, known.__contains__)
         with atomic_write(self.path) as scratch, scratch.open("wb") as file:
             if append:
                 with self.path.open("rb") as old:
                     shutil.copyfileobj(old, file)
-            else:
-                file.write(_FIRST_LINE + encoded(writer.prologue, writer.declarations()))
+            # N-Triples is also Turtle.
+            file.write(
+                (b"\n" * bool(added) if append else _FIRST_LINE) + (serialize(added, format=RdfFormat.N_TRIPLES) or b"")
+            )
             for number, piece in enumerate(self._pieces(writer)):
-                file.write(encoded("" if number or not append else "\n" + writer.prologue, *piece.body, *piece.closing))
+                file.writelines([b"" if number else b"\n" + writer.prologue, piece.body, piece.closing])
             if not append:
                 # Last, so that a copy that was cut short is not taken for a whole index.
-                file.write(encoded(self.stamp))
+                file.write(serialize(self.stamp, format=RdfFormat.N_TRIPLES) or b"")
             if self._state() != before:
                 raise OnsiError(f"{self.path} was changed by another program meanwhile; run this again.")
 
@@ -119,9 +122,9 @@ class _Job:
     def append_to_store(self) -> None:
         check_writable(self.path)
         with locked(self.path), readable(self.path):
-            stamps = list(Store.read_only(str(self.path)).quads_for_pattern(None, FINGERPRINT, None))
-            check_version(self.path, stamps, self.ontology)
-            store, flag = Store(self.path), Quad(stamps[0].subject, UNFINISHED, Literal(True))
+            check_version(self.path, Store.read_only(str(self.path)), self.ontology)
+            store, flag = Store(self.path), Quad(self.index, UNFINISHED, Literal(True))
+            store.extend(migration(store))
             writer = self._writer(lambda iri: any(store.quads_for_pattern(NamedNode(iri), v.TYPE, None)))
             for piece in self._pieces(writer):
                 store.add(flag)
@@ -133,21 +136,21 @@ class _Job:
         store, writer = Store(folder), self._writer(lambda _: False)
         for piece in self._pieces(writer):
             _load(store, writer, piece)
-        store.load(writer.prologue + writer.declarations() + self.stamp, RdfFormat.TURTLE)
+        store.extend([*header(self.index), *self.stamp])
         put_ontology(store, as_read(self.ontology))
 
-    def _writer(self, has: Callable[[str], bool]) -> TurtleWriter:
-        return TurtleWriter(self.ontology, self.reviews.name, has)
+    def _writer(self, has: Callable[[str], bool]) -> TripleWriter:
+        return TripleWriter(self.ontology, self.reviews.name, RdfFormat.TURTLE, has)
 
-    def _pieces(self, writer: TurtleWriter) -> Iterator[Piece]:
+    def _pieces(self, writer: TripleWriter) -> Iterator[Piece]:
         matcher, prompts = Matcher(self.ontology), self.reviews.prompts
         for tagged in in_parallel(lambda batch: tag_batch(matcher, batch, prompts), self.reviews.batches()):
             self._check_dates(tagged)
             piece = writer.piece(tagged)
-            self.counts.reviews += len(piece.body) - piece.mentions
+            self.counts.reviews += piece.reviews
             self.counts.mentions += piece.mentions
-            self.counts.known += piece.skipped
-            if piece.body:
+            self.counts.known += piece.known
+            if piece.reviews:
                 yield piece
 
     def _check_dates(self, tagged: TaggedBatch) -> None:
@@ -167,17 +170,20 @@ class _Job:
         with readable(self.path), self.path.open("rb") as file:
             return file.read(len(_FIRST_LINE) - 1) == _FIRST_LINE.strip()
 
-    def _contents(self, syntax: RdfFormat) -> set[str]:
-        """The IRIs of a file's reviews and providers."""
-        kinds, iris, stamps = {NamedNode(v.ONSI + "Review"), NamedNode(v.ONSI + "Provider")}, set(), []
+    def _contents(self, syntax: RdfFormat) -> tuple[set[str], list[Quad]]:
+        """The IRIs of a file's reviews, providers and columns, and its migration. Only what those need is held."""
+        kinds = {NamedNode(v.ONSI + "Review"), NamedNode(v.ONSI + "Provider"), NamedNode(v.OWL + "DatatypeProperty")}
+        iris, excerpt, wanted = set(), Store(), {FINGERPRINT, v.FORMAT_VERSION, SENTIMENT}
         with readable(self.path):
             for quad in parse(path=self.path, format=syntax):
                 if (predicate := quad.predicate) == v.TYPE and quad.object in kinds:
                     iris.add(str(quad.subject)[1:-1])
-                elif predicate == FINGERPRINT:
-                    stamps.append(quad)
-        check_version(self.path, stamps, self.ontology)
-        return iris
+                elif predicate in wanted:
+                    excerpt.add(quad)
+                    if predicate == v.FORMAT_VERSION:
+                        wanted.discard(SENTIMENT)
+        check_version(self.path, excerpt, self.ontology)
+        return iris, migration(excerpt)
 
     def _check_replaceable_store(self) -> None:
         check_writable(self.path)
@@ -193,7 +199,7 @@ class _Job:
                 raise OnsiError(f"{self.path} holds something other than an index; choose another name.")
 
 
-def _load(store: Store, writer: TurtleWriter, piece: Piece) -> None:
+def _load(store: Store, writer: TripleWriter, piece: Piece) -> None:
     """Bulk loading is quick but can be interrupted halfway; `load` is all or nothing."""
-    store.bulk_load("".join([writer.prologue, *piece.body]), RdfFormat.TURTLE)
-    store.load("".join([writer.prologue, *piece.closing]), RdfFormat.TURTLE)
+    store.bulk_load(writer.prologue + piece.body, RdfFormat.TURTLE)
+    store.load(writer.prologue + piece.closing, RdfFormat.TURTLE)

@@ -8,9 +8,7 @@ import pyarrow as pa
 
 from onsi.core.arrays import arrow, numbers, strings
 from onsi.ontology.model import COMPLAINT, NEUTRAL, PRAISE, Ontology
-
-# A mention with no opinion took a faint sentiment from its surroundings, seldom more than this.
-_FAINT = 0.15
+from onsi.ontology.sparql.indexes import FAINT
 
 
 def fingerprint(ontology: Ontology) -> str:
@@ -28,7 +26,7 @@ def fingerprint(ontology: Ontology) -> str:
 
 def with_opinions(mentions: pa.Table) -> pa.Table:
     sentiment = numbers(mentions["sentiment"])
-    side = (sentiment > _FAINT) + 2 * (sentiment < -_FAINT)
+    side = (sentiment > FAINT) + 2 * (sentiment < -FAINT)
     opinions, points = strings([NEUTRAL, PRAISE, COMPLAINT]), strings([""])
     mentions = mentions.append_column("opinion", opinions.take(arrow(side)))
     return mentions.append_column("point", points.take(arrow(np.zeros_like(side))))

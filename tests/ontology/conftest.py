@@ -3,7 +3,7 @@ import csv
 import pytest
 
 import onsi
-from onsi.ontology.model import Feature, Ontology, Opinion, Term
+from onsi.ontology.model import Feature, Ontology, Opinion, Point, Term
 from onsi.ontology.storage import save_built
 
 REVIEWS = [
@@ -46,6 +46,18 @@ def make_model():
 def owl(tmp_path):
     save_built(hospital(), tmp_path / "x.owl")
     return tmp_path / "x.owl"
+
+
+@pytest.fixture
+def with_points(tmp_path):
+    model = hospital()
+    model.points = [
+        Point("The food was cold", [Term("food", 0.5), Term("cold", 0.5)], parent="Food"),
+        Point("Prices are too high", [Term("price", 0.5), Term("awful", 0.5)], parent="Cost"),
+        Point("It is a ripoff", [Term("ripoff")], parent="Cost"),
+    ]
+    save_built(model, tmp_path / "points.owl")
+    return tmp_path / "points.owl"
 
 
 @pytest.fixture

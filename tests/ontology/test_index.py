@@ -6,8 +6,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import rdflib
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pyoxigraph import Store, parse
 
 import onsi
+from onsi.ontology.model import Answer
+from onsi.tagging.answers import review_key
 
 KINDS = ["index.ttl", "index.nt", "index"]
 EVERYTHING = "CONSTRUCT WHERE { ?s ?p ?o }"
@@ -84,7 +89,7 @@ KILLED = """
 import os, sys, onsi
 from onsi.index import rdf
 def die_halfway(store, writer, piece):
-    store.bulk_load(writer.prologue + "".join(piece.body[::2]), rdf.RdfFormat.TURTLE)
+    store.bulk_load(writer.prologue + b" .\\n".join(piece.body.split(b" .\\n")[:3]) + b" .", rdf.RdfFormat.TURTLE)
     os._exit(9)
 rdf._load = die_halfway
 onsi.write_index(*sys.argv[1:4], append=sys.argv[4] == "True")
@@ -124,13 +129,121 @@ def test_a_missing_or_cut_index_is_refused(refused, owl, reviews, tmp_path):
     assert "cut short" in refused("query", owl, "features-together", "--index", index)
 
 
-def test_an_index_of_format_1_is_still_queried_and_added_to(reviews, tmp_path):
-    owl = Path(__file__).with_name("format-1.owl")
-    index = shutil.copy(owl.with_name("format-1-index.ttl"), tmp_path)
-    worst = onsi.query(owl, "worst-quotes", index=index, provider="South", feature="Staff")
-    assert worst[["row", "quote"]].to_numpy().tolist() == [[5, "The doctor was awful"]]
+@pytest.fixture(params=KINDS)
+def format_1(request, tmp_path):
+    """An ontology and its index, as the first release wrote them."""
+    owl, index = Path(__file__).with_name("format-1.owl"), tmp_path / request.param
+    if index.suffix == ".ttl":
+        return owl, shutil.copy(owl.with_name("format-1-index.ttl"), index)
+    store = Store(None if index.suffix else index)
+    store.load(path=owl.with_name("format-1-index.ttl"))
+    if index.suffix:
+        index.write_text("# An OnSI index of reviews\n" + "".join(f"{quad} .\n" for quad in store), encoding="utf-8")
+    return owl, index
+
+
+def test_an_index_of_format_1_opens_whole_and_gains_opinions(format_1):
+    owl, index = format_1
+    before = Store()
+    before.load(path=owl.with_name("format-1-index.ttl"))
+    for _ in range(2):
+        found = onsi.query(
+            owl, "SELECT * { ?m onsi:sentiment ?s ; onsi:opinion ?o ; onsi:source 'lookup' }", index=index
+        )
+        assert dict(zip(found["s"], found["o"], strict=True)) == {
+            -0.905: "complaint", -0.723: "complaint", 0: "neutral", 0.537: "praise", 0.834: "praise"
+        }  # fmt: skip
+        worst = onsi.query(owl, "worst-quotes", index=index, provider="South", feature="Staff")
+        assert worst[["row", "quote"]].to_numpy().tolist() == [[5, "The doctor was awful"]]
+    onsi.query(owl, EVERYTHING, index=index, output=index.with_name("all.nt"))
+    assert set(before) <= set(parse(path=index.with_name("all.nt")))
+
+
+def test_reviews_are_added_to_an_index_of_format_1(format_1, reviews):
+    owl, index = format_1
     added = onsi.write_index(owl, reviews, index, append=True)
     assert (added.known, added.reviews) == (5, 4)
+    assert onsi.write_index(owl, reviews, index, append=True).known == 9
+    assert onsi.query(owl, "opinions-by-feature", index=index)["mentions"].sum() == 5 + added.mentions
+    assert onsi.query(owl, "ASK { ?m onsi:opinion ?one, ?other FILTER (?one != ?other) }", index=index) is False
+
+
+def test_a_read_only_index_is_queried_and_left_as_it_is(format_1, reviews):
+    owl, index = format_1
+    index.chmod(0o555)
+    before = {path: path.read_bytes() for path in [index, *index.glob("*")] if path.is_file()}
+    assert onsi.query(owl, "opinions-by-feature", index=index)["mentions"].sum() == 5
+    for append in (False, True):
+        with pytest.raises(onsi.OnsiError, match="read-only"):
+            onsi.write_index(owl, reviews, index, append=append)
+    assert {path: path.read_bytes() for path in [index, *index.glob("*")] if path.is_file()} == before
+
+
+def test_an_index_of_a_later_format_is_refused(refused, owl, reviews, tmp_path):
+    index = tmp_path / "index.ttl"
+    onsi.write_index(owl, reviews, index)
+    index.write_text(index.read_text().replace('formatVersion> "2"', 'formatVersion> "3"'))
+    assert "later format" in refused("query", owl, "points-made", "--index", index)
+    assert "later format" in refused("index", owl, reviews, "-o", index, "--append")
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_opinions_points_and_sources_agree_with_tag(with_points, reviews, tmp_path, name):
+    model, index = onsi.load(with_points), tmp_path / name
+    model.feature("It is a ripoff").answers = {review_key("The receptionist was rude."): Answer(True)}
+    onsi.write_index(model, reviews, index)
+    mentions = onsi.tag(model, reviews)
+    opinions = mentions.groupby(["feature", "opinion"], as_index=False).agg(
+        reviews=("row", "nunique"), mentions=("row", "size")
+    )
+    pd.testing.assert_frame_equal(onsi.query(model, "opinions-by-feature", index=index), opinions, check_dtype=False)
+    made = mentions.assign(point=mentions["point"].str.split("|")).explode("point").query("point != ''")
+    counts = onsi.query(model, "points-made", index=index).set_index("point")["reviews"]
+    assert counts.to_dict() == made.groupby("point")["row"].nunique().to_dict() and len(counts) == 3
+    quotes = onsi.query(model, "quotes-of-point", index=index, point="it is a ripoff")
+    assert quotes[["row", "source"]].to_numpy().tolist()[:2] == [[2, "person"], [4, "lookup"]]
+    assert set(onsi.query(model, "sentiment-by-provider", index=index)["feature"]) == set(mentions["feature"])
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_kept_columns_are_properties_of_the_review(owl, tmp_path, name):
+    frame = pd.DataFrame({"review": ["Good food", "A rude nurse"], "Ward": ["A", None], "Bed <no>.": ["1", '"2"']})
+    index = tmp_path / name
+    for rows in frame[:1], frame:
+        onsi.write_index(owl, rows, index, append=True, text="review", keep=["Ward", "Bed <no>."])
+    assert list(onsi.query(owl, "SELECT ?w { [] column:Ward ?w }", index=index)["w"]) == ["A"]
+    by_label = 'SELECT ?v { ?column rdfs:label "Bed <no>." . [] ?column ?v } ORDER BY ?v'
+    assert list(onsi.query(owl, by_label, index=index)["v"]) == ['"2"', "1"]
+    assert onsi.write_index(owl, frame, index, append=True, text="review").known == 2
+    assert list(onsi.search(owl, frame, "food", text="review", keep="Ward")["Ward"]) == ["A"]
+
+
+@settings(max_examples=15)
+@given(st.lists(st.text(st.sampled_from('"\\\n\r\t\x07\x85\u2028 .;#<>é😀u')), min_size=1, max_size=4))
+def test_any_text_reads_back_the_same_from_each_syntax(make_model, tmp_path_factory, endings):
+    folder, texts = tmp_path_factory.mktemp("index"), [f"The food {ending}!" for ending in endings]
+    graphs = []
+    for name in "index.ttl", "index.nt":
+        onsi.write_index(make_model(), texts, folder / name)
+        graphs.append(set(parse(path=folder / name)))
+    assert graphs[0] == graphs[1]
+    assert sorted(quad.object.value for quad in graphs[0] if quad.predicate.value.endswith("#text")) == sorted(texts)
+
+
+def test_search_counts_and_prefers_a_point(with_points):
+    texts = ["The food was awful.", "The food was cold.", "The food was lovely.", "Cold, awful food.", "No parking."]
+    for words in "The food was cold", "cold food":
+        found = onsi.search(with_points, texts, words, top=3)
+        assert set(found["row"][:2]) == {2, 4} and list(found["point"]) == ["The food was cold"] * 2 + [""]
+        assert (found.attrs["reviews"], found.attrs["matching"]) == (5, 2)
+    assert onsi.search(with_points, texts, "awful food", top=1).attrs == {"reviews": 5, "matching": 3, "with_words": 2}
+    assert onsi.search(with_points, texts, "parking").attrs["matching"] == 1
+
+
+def test_search_tells_a_request_from_a_complaint(owl):
+    texts = ["The food was awful.", "Please add more vegan food.", "The food was lovely."]
+    found = onsi.search(owl, texts, "I wish there was more food")
+    assert list(found["opinion"][:2]) == ["request", "complaint"] and found.attrs["matching"] == 1
 
 
 def test_search_puts_the_subject_before_the_opinion_word(owl):
@@ -158,6 +271,7 @@ def test_search_finds_related_terms_with_the_same_feeling(cli, owl):
 def test_search_on_the_command_line(cli, refused, owl, reviews, tmp_path):
     result = cli("search", owl, reviews, "awful nurse")
     assert "complaints about Staff" in result.err and "The doctor was awful" in result.out
+    assert "in 1 of 10 reviews (unchecked)" in result.err
     cli("search", owl, reviews, "rent", "-o", tmp_path / "found.csv")
     assert pd.read_csv(tmp_path / "found.csv")[["row", "provider"]].to_numpy().tolist() == [[4, "South"]]
     assert "No review fits" in cli("search", owl, reviews, "helicopter").err

@@ -19,6 +19,7 @@ PARAMETERS = {
     "features-of-term": {"term": "Room"},
     "best-feature": {"terms": "room, rent,ward"},
     "reviews-about": {"feature": "Wards"},
+    "quotes-of-point": {"point": "It is a ripoff"},
     "worst-quotes": {"feature": "Cost", "provider": "South"},
 }
 
@@ -28,7 +29,8 @@ def rows(frame):
 
 
 @pytest.mark.parametrize("name", shipped_queries())
-def test_rdflib_gives_the_same_answer(owl, reviews, tmp_path, name):
+def test_rdflib_gives_the_same_answer(with_points, reviews, tmp_path, name):
+    owl = with_points
     with onsi.edit(owl) as editor:
         editor.move_feature("Food", parent="Wards")
     index, parameters = tmp_path / "index.ttl", PARAMETERS.get(name, {})

@@ -9,6 +9,8 @@ from onsi.core.files import shipped
 FORMAT = 2
 
 ONSI = "https://onsi.example/vocabulary#"
+# The properties of an index's kept columns.
+COLUMN = "https://onsi.example/column#"
 OWL = "http://www.w3.org/2002/07/owl#"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -40,6 +42,10 @@ BASELINE = NamedNode(ONSI + "baseline")
 
 def prefixes(base_iri: str) -> dict[str, str]:
     return {"": base_iri + "#", **PREFIXES}
+
+
+def query_prefixes(base_iri: str) -> dict[str, str]:
+    return {**prefixes(base_iri), "column": COLUMN}
 
 
 @cache

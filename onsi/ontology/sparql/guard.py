@@ -7,7 +7,7 @@ from contextlib import suppress
 from pyoxigraph import Store
 
 from onsi.core.errors import OnsiError
-from onsi.ontology.owl.vocabulary import prefixes
+from onsi.ontology.owl.vocabulary import query_prefixes
 
 # pyoxigraph overflows its stack on a much deeper or longer expression. Strings and IRIs do not count.
 MAX_OPERATORS = 500
@@ -33,7 +33,7 @@ def checked(query: str) -> str:
         try:
             # Any other fault shows again when the real query runs.
             with suppress(RuntimeError):
-                Store().query(misspelt, prefixes=prefixes("https://onsi.example"))
+                Store().query(misspelt, prefixes=query_prefixes("https://onsi.example"))
         except SyntaxError as error:
             if clause := _outside_clause(text):
                 message = f"{clause} is refused, as a query reads only the ontology and its --index; remove it."

@@ -1,23 +1,29 @@
 """Open an index of reviews: a Turtle or N-Triples file, or an Oxigraph store in a folder."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Store
+from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, RdfFormat, Store
 
 from onsi.core.errors import OnsiError
+from onsi.core.files import is_read_only
 from onsi.core.locking import locked
 from onsi.core.wording import quoted
 from onsi.ontology.changes import fingerprint
-from onsi.ontology.model import Ontology
+from onsi.ontology.model import COMPLAINT, LOOKUP, NEUTRAL, PRAISE, Ontology
 from onsi.ontology.owl import vocabulary as v
+from onsi.ontology.owl.statements import vocabulary
 
 SYNTAXES = {".ttl": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES}
 FINGERPRINT = NamedNode(v.ONSI + "fingerprint")
 UNFINISHED = NamedNode(v.ONSI + "unfinished")
 _ONTOLOGY_GRAPH = NamedNode(v.ONSI + "ontology")
+SENTIMENT, _OPINION, _SOURCE = (NamedNode(v.ONSI + name) for name in ("sentiment", "opinion", "source"))
+# In format 1, a mention with no opinion took a faint sentiment from its surroundings, seldom more than this.
+FAINT = 0.15
 
 
 def is_store(path: Path) -> bool:
@@ -33,7 +39,32 @@ def readable(path: Path) -> Iterator[None]:
         raise OnsiError(f"Cannot use the index {path} ({cause}); fix that, or make it again.") from error
 
 
-def check_version(path: Path, stamps: Iterable[Quad], ontology: Ontology) -> None:
+def header(index: NamedNode) -> list[Quad]:
+    """The format, and the index's own classes and properties: without labels, so that none is taken for a feature."""
+    own = {NamedNode(v.ONSI + name) for name in ("Index", "Review", "Provider", "Mention")}
+    properties = {NamedNode(v.OWL + name) for name in ("ObjectProperty", "DatatypeProperty")}
+    declared = [q for q in vocabulary() if q.predicate == v.TYPE and (q.object in properties or q.subject in own)]
+    return [*declared, Quad(index, v.FORMAT_VERSION, Literal(v.FORMAT))]
+
+
+def migration(store: Store) -> list[Quad]:
+    """What an index of format 1 lacks. Adding it changes nothing that is there, and makes it one of this format."""
+    index = next(store.quads_for_pattern(None, FINGERPRINT, None)).subject
+    if any(store.quads_for_pattern(index, v.FORMAT_VERSION, None)):
+        return []
+    quads = header(NamedNode(index.value))
+    for mention, _, sentiment, _ in store.quads_for_pattern(None, SENTIMENT, None, DefaultGraph()):
+        value = float(sentiment.value)
+        opinion = NEUTRAL if abs(value) <= FAINT else PRAISE if value > 0 else COMPLAINT
+        quads += [Quad(mention, _OPINION, Literal(opinion)), Quad(mention, _SOURCE, Literal(LOOKUP))]
+    return quads
+
+
+def check_version(path: Path, store: Store, ontology: Ontology) -> None:
+    stamps = list(store.quads_for_pattern(None, FINGERPRINT, None))
+    for stamp in stamps:
+        if any(q.object != Literal(v.FORMAT) for q in store.quads_for_pattern(stamp.subject, v.FORMAT_VERSION, None)):
+            raise OnsiError(f"{path} is an index of a later format than {v.FORMAT}; upgrade OnSI, or make it again.")
     found = {quad.object for quad in stamps}
     if not found:
         raise OnsiError(f"{path} is not an index, or is cut short; make one with `onsi index`.")
@@ -54,19 +85,25 @@ def opened_with(path: Path, ontology: Ontology, quads: list[Quad]) -> Iterator[S
         with readable(path):
             store.bulk_load(path=path, format=SYNTAXES[path.suffix.lower()])
         _check(path, store, ontology)
-        store.extend(quads)
+        store.extend([*migration(store), *quads])
         yield store
         return
     # Oxigraph leaves it undefined what a reader sees while another process writes.
     with locked(path, shared=True), readable(path):
         store = Store.read_only(str(path))
         _check(path, store, ontology)
-        if _stamp(quads) in store:
+        if _stamp(quads) in store and not migration(store):
             yield store
+            return
+        if is_read_only(path):
+            copy = Store()
+            copy.bulk_extend(chain(store.quads_for_pattern(None, None, None, DefaultGraph()), migration(store), quads))
+            yield copy
             return
         del store
     with locked(path), readable(path):
         store = Store(path)
+        store.extend(migration(store))
         put_ontology(store, quads)
         yield store
 
@@ -86,6 +123,6 @@ def _stamp(quads: list[Quad]) -> Quad:
 
 
 def _check(path: Path, store: Store, ontology: Ontology) -> None:
-    check_version(path, store.quads_for_pattern(None, FINGERPRINT, None), ontology)
+    check_version(path, store, ontology)
     if any(store.quads_for_pattern(None, UNFINISHED, None)):
         raise OnsiError(f"Adding reviews to {path} was interrupted; run that `onsi index --append` again.")

@@ -74,7 +74,7 @@ def answer(
     with _dataset(ontology, index) as (store, base_iri):
         if name:
             parameters = {key: _spelled(store, key, str(_joined(value))) for key, value in parameters.items()}
-        result = _run(store, text, parameters, v.prefixes(base_iri))
+        result = _run(store, text, parameters, v.query_prefixes(base_iri))
     if output:
         result.write(output, form)
     return result
