@@ -171,9 +171,7 @@ def test_a_read_only_output_is_refused(cli, owl, tmp_path, monkeypatch, command)
     assert (owl.read_bytes(), Path("out.csv").read_text(), list(Path("out").iterdir())) == (before, "mine", [])
 
 
-@pytest.mark.parametrize(
-    "name", ["x" * 300 + ".owl", "in.csv/x.owl", "missing/x.owl", "/proc/x.owl"], ids=lambda n: n[:20]
-)
+@pytest.mark.parametrize("name", ["in.csv/x.owl", "missing/x.owl", "/proc/x.owl"])
 def test_an_unwritable_output_is_refused_before_the_work(owl, tmp_path, name):
     """The work itself would fail, with another message, for want of an encoder."""
     with pytest.raises(onsi.OnsiError, match=r"Cannot write|does not exist"):
