@@ -73,10 +73,13 @@ def find_drivers(sums: Sums, *, points: bool = False) -> Drivers:
         # On a busy machine, threads make such small products a hundred times slower.
         with threadpool_limits(1, "blas"):
             models = [_Model(sums, places, depth) for depth in np.unique(concepts.depths[places])]
-            error, baseline = models[0].errors()
+            squares = models[0].squared_errors()
             table = table.join(pd.concat([model.effects() for model in models]))
         table["gain"] = table["to_fix"] * table["effect"].clip(lower=0) / everyone["reviews"].sum()
-        no_model = "the opinions predict the rating no better than its mean does" if error >= baseline else ""
+        error, baseline = np.sqrt(squares.mean(axis=1)).tolist()
+        lead = squares[1] - squares[0]
+        if lead.mean() <= lead.std() / np.sqrt(len(lead)):  # Within a standard error, a lead is luck.
+            no_model = "the opinions predict the rating no better than its mean does"
     table["parent"] = [sums.ontology.feature(feature).parent or "" for feature in table["feature"]]
     table["points"] = [_chief_points(table.iloc[concepts.under(place)]) for place in range(len(table))]
     order = [-table[name].fillna(-1).to_numpy() for name in ["gain"] * (not no_model) + ["to_fix"]]
@@ -115,18 +118,19 @@ class _Model:
         scale[0] = 1
         scale[2 : 2 + len(self._places)] *= -1
         gram, sample = gram * np.outer(scale, scale), ratings.sample(columns).multiply(scale).tocsr()
-        self._gram, self._moments, self._squares = gram[1:, 1:], gram[0, 1:], gram[0, 0]
+        self._gram, self._moments = gram[1:, 1:], gram[0, 1:]
         self._x, self._y = sample[:, 1:], sample[:, [0]].toarray()[:, 0]
 
-    def errors(self) -> list[float]:
-        squares = np.zeros(2)
+    def squared_errors(self) -> Floats:
+        """Each sampled review's, when it is held out: of the model, and of guessing the mean."""
+        squares = []
         for fold in np.array_split(np.random.default_rng(0).permutation(len(self._y)), FOLDS):
             x, y = self._x[fold], self._y[fold]
             guess = x @ (_inverse(self._gram - (x.T @ x).toarray()) @ (self._moments - x.T @ y))
             guess = guess.clip(self._ratings.lowest, self._ratings.highest)
             mean = (self._moments[0] - y.sum()) / (self._ratings.rated - len(y))
-            squares += ((y - guess) ** 2).sum(), ((y - mean) ** 2).sum()
-        return list(np.sqrt(squares / len(self._y)).tolist())
+            squares.append([(y - guess) ** 2, (y - mean) ** 2])
+        return np.hstack(squares)
 
     def effects(self) -> pd.DataFrame:
         inverse, x, rated = _inverse(self._gram), self._x, self._ratings.rated

@@ -13,6 +13,7 @@ from onsi.core.wording import printable
 from onsi.ontology.model import COMPLAINT, PRAISE, REQUEST, Ontology
 from onsi.tagging.batches import TaggedBatch
 from onsi.text.english.stopwords import STOP_WORDS
+from onsi.text.masking import masked, may_name_someone
 
 _SHORTLIST = 40
 # One line of a terminal, and what is still a quote.
@@ -47,7 +48,10 @@ class Shortlist:
         self._held = lines.groupby(["concept", "side"]).head(_SHORTLIST)
 
     def typical(self, place: int, side: int, during: tuple[pd.Timestamp, pd.Timestamp] | None = None) -> str:
-        """The quote whose words the others use most, which marks one that is rightly tagged and no one-off."""
+        """The quote whose words the others use most, which marks one that is rightly tagged and no one-off.
+
+        One that could name a person is the last choice, and is masked.
+        """
         lines = self._held[(self._held["concept"] == place) & (self._held["side"] == side)]
         quotes = list((lines[lines["date"].between(*during)] if during else lines)["quote"])
         words = {quote: set(re.findall(r"[\w']+", quote.lower())) - STOP_WORDS for quote in quotes}
@@ -56,4 +60,5 @@ class Shortlist:
         def shared(quote: str) -> float:
             return math.fsum(math.log(users[word]) for word in words[quote]) / max(len(words[quote]), _FEW_WORDS)
 
-        return " ".join(printable(max(quotes, key=shared, default="")).split())
+        best = [" ".join(printable(quote).split()) for quote in sorted(quotes, key=shared, reverse=True)] or [""]
+        return next((quote for quote in best if not may_name_someone(quote)), None) or masked(best[:1])[0]

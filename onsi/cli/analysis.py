@@ -61,7 +61,10 @@ def count(
         return
     if output is None:
         _print_counts(result)
-    found = [verdicts.difference_sentence(line, result.by) for line in verdicts.lines_of(result.differences)]
+    # More complaints and less praise are one finding.
+    surest = result.differences.assign(is_share=result.differences["measure"] == "share")
+    surest = surest.drop_duplicates([*result.by, "feature", "point", "is_share"])
+    found = [verdicts.difference_sentence(line, result.by) for line in verdicts.lines_of(surest)]
     _print_sentences("Differences that stand out from chance", found, "--differences")
     for line in verdicts.differences_verdict(result) + verdicts.counts_verdict(result):
         print(line)
@@ -173,9 +176,10 @@ def _print_counts(result: "Counts") -> None:
     shown["estimate"] = list(map(verdicts.estimate_phrase, verdicts.lines_of(table)))
     if table["by_model"].any():
         shown["by_model"] = table["by_model"]
-    if "quote" in table:
-        shown["quote"] = table["quote"]
     _print_some(shown.head(_MOST_ROWS) if result.by else shown, len(table))
+    if "quote" in table and table["quote"].any():
+        print_table(table.loc[table["quote"] != "", ["feature", "quote"]], title="Typical quotes")
+        print()
 
 
 def _print_drivers(result: "Drivers", all_points: bool) -> None:
@@ -183,7 +187,8 @@ def _print_drivers(result: "Drivers", all_points: bool) -> None:
     named = {point for points in tree["points"] for point in points.split("|")} | {""}
     tree = tree[tree["point"].isin(named) | all_points].drop(columns=["point", "points", "parent", "to_fix"])
     print_table(_with_intervals(tree, "effect", "praise_effect"), title="Fix first")
-    print("\nThe counts are unchecked. An indented line is part of the line that it stands under.")
+    is_nested = bool(tree["priority"].isna().any())
+    print("\nThe counts are unchecked." + " An indented line is part of the line that it stands under." * is_nested)
 
 
 def _indented(table: "pd.DataFrame") -> list[str]:

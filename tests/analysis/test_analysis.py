@@ -1,6 +1,7 @@
 """`rank`, `trends` and `drivers` as their users meet them."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -96,6 +97,23 @@ def test_a_thin_cell_is_pulled_toward_the_providers_level_and_has_a_wider_interv
     assert (food.high - food.low).idxmax() == "Thin"
 
 
+def test_five_complaints_out_of_five_are_never_a_good_score():
+    lovely = "The nurse was good. The price was good."
+    groups = [(f"P{number}", f"{lovely} The meal was {mood}.", count) for number in range(40) for mood, count in (("good", 17), ("bad", 3))]
+    scores = onsi.rank(ontology(), said(*groups, ("Odd", lovely, 90), ("Odd", "The meal was bad.", 5))).scores
+    cell = scores.set_index(["provider", "feature"]).loc["Odd", "Food"]
+    assert cell.score < 0
+    assert cell["rank"] == 41
+
+
+def test_an_advantage_that_may_be_luck_is_not_called_acceptable(cli, files):
+    said(*[(name, f"The nurse was {mood}.", n) for name, mood, n in [("A", "good", 11), ("A", "bad", 9), ("B", "good", 10), ("B", "bad", 10)]]).to_csv(files[1], index=False)
+    assert onsi.rank(*files).decision.acceptable_advantage
+    run = cli("rank", *files)
+    assert "cannot tell it apart from B" in run.out
+    assert "advantage" not in run.out
+
+
 def test_an_unmentioned_feature_is_missing_and_not_zero():
     silent = said(("Silent", "The nurse was good. The price was good.", 40))
     both = said(("Middling", "The nurse was good. The price was good. The meal was bad.", 40))
@@ -144,6 +162,7 @@ def test_weights():
     assert weights("equal") == pytest.approx(dict.fromkeys(NOUNS, 1 / 3))
     assert weights("mentions") == pytest.approx((counts / counts.sum()).to_dict())
     assert weights("rating") == pytest.approx({"Staff": 0.75, "Cost": 0.25}, abs=0.08)
+    assert weights(pd.Series({"Cost": 3, "Staff": 1})) == {"Cost": 0.75, "Staff": 0.25}
     assert weights(" cost = 3, Staff=1.0 ") == weights({"Cost": 3, "Staff": 1}) == {"Cost": 0.75, "Staff": 0.25}
 
 
@@ -155,10 +174,11 @@ def test_typed_weights_take_any_feature_name():
 
 def test_a_sub_feature_is_scored_but_not_counted_twice():
     nested = ontology(parents={"Food": "Staff"})
-    result = onsi.rank(nested, THREE)
+    result = onsi.rank(nested, THREE, weights="equal")
     assert result.weights.to_dict() == {"Cost": 0.5, "Staff": 0.5}
     assert set(result.scores.feature) == set(NOUNS)
-    assert set(onsi.drivers(nested, THREE).table.feature) == {"Cost", "Staff"}
+    for weights in ("differences", "mentions", "rating"):
+        assert "Food" not in onsi.rank(nested, THREE, weights=weights).weights
 
 
 def test_other_weights_show_whether_the_winner_survives():
@@ -203,7 +223,8 @@ def test_any_small_corpus_ranks_without_gaps(groups, method):
 def test_rank_command_prints_and_writes(cli, files, tmp_path):
     run = cli("rank", *files, "--scores", tmp_path / "s.csv")
     assert "Best ranks first, clearly ahead" in run.out
-    assert "Acceptable advantage: yes. Acceptable stability: yes. Compromise set: Best." in run.out
+    sure = cli("rank", *files, "--weights", "Staff=1").out
+    assert "Acceptable advantage: yes. Acceptable stability: yes. Compromise set: Best." in sure
     assert "Rank per feature" in run.out
     assert list(pd.read_csv(tmp_path / "s.csv")) == ["provider", "feature", "score", "low", "high", "n", "rank"]
     assert pd.read_csv(io.StringIO(cli("rank", *files, "-o", "-").out)).provider.tolist() == ["Best", "Cheap", "Worst"]
@@ -240,7 +261,7 @@ def test_bad_options_get_one_sentence_and_write_nothing(cli, files, tmp_path, mo
     [
         ("rank", THREE[["text"]], {}, "--provider"),
         ("rank", THREE[["text", "provider"]], {"weights": "rating"}, "no ratings"),
-        ("rank", said(("A", "The nurse came.", 10), ("B", "The meal came.", 10)), {}, "no mention has a sentiment"),
+        ("rank", said(("A", "I saw the nurse on Tuesday.", 10), ("B", "I saw the nurse on Monday.", 10)), {}, "no mention has an opinion"),
         ("trends", THREE[["text"]], {}, "--date"),
         ("trends", THREE[["text", "date"]], {"by_provider": True}, "--provider"),
         ("drivers", ["", "n/a"], {}, "Every row is empty"),
@@ -279,7 +300,7 @@ def test_trends_command_flags_the_provider_that_changed(cli, files, tmp_path):
         files[1], index=False
     )
     run = cli("trends", *files, "--by-provider", "--period", "quarter", "-o", tmp_path / "t.csv")
-    assert run.out.splitlines()[2].split()[:6] == ["Best", "Staff", "sentiment", "2024Q3", "2024Q4", "True"]
+    assert re.fullmatch(r"- Staff \[provider = Best]: sentiment fell from 0.\d+ to -0.\d+ since 2024Q3.", run.out.splitlines()[1])
     flagged = pd.read_csv(tmp_path / "t.csv").dropna(subset="change")
     assert flagged[["provider", "feature", "period", "change"]].to_numpy().tolist() == [
         ["Best", "Staff", "2024Q3", "sentiment down"]
