@@ -1,6 +1,7 @@
 """What moves the rating, and so what to fix first."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -72,7 +73,7 @@ def find_drivers(sums: Sums, *, points: bool = False) -> Drivers:
     if not no_model:
         # On a busy machine, threads make such small products a hundred times slower.
         with threadpool_limits(1, "blas"):
-            models = [_Model(sums, places, depth) for depth in np.unique(concepts.depths[places])]
+            models = list(_models(sums, places))
             squares = models[0].squared_errors()
             table = table.join(pd.concat([model.effects() for model in models]))
         table["gain"] = table["to_fix"] * table["effect"].clip(lower=0) / everyone["reviews"].sum()
@@ -102,16 +103,24 @@ def _unusable(ratings: Ratings) -> str:
     return "" if ratings.lowest < ratings.highest else "all the ratings are the same"
 
 
-class _Model:
-    """A ridge regression of the rating on the concepts at one depth, and on what they leave of those above them.
+def _models(sums: Sums, places: Ints) -> Iterator["_Model"]:
+    """One for each level of features, and one for the points. No mention enters a model twice."""
+    depths, is_point = sums.concepts.depths[places], sums.concepts.is_point[places]
+    for depth in np.unique(depths[~is_point]):
+        yield _Model(sums.ratings, places[~is_point & (depths == depth)], places[depths < depth + is_point])
+    if is_point.any():
+        yield _Model(sums.ratings, places[is_point], places[~is_point])
 
-    So no mention enters a model twice. The average complaint is -1 and the average praise +1.
+
+class _Model:
+    """A ridge regression of the rating on the concepts at `places`, and on the rest of the `others`.
+
+    The average complaint is -1 and the average praise +1.
     """
 
-    def __init__(self, sums: Sums, places: Ints, depth: int) -> None:
-        ratings, depths = sums.ratings, sums.concepts.depths[places]
-        self._ratings, self._places = ratings, places[depths == depth]
-        own, rest = ratings.columns(self._places), ratings.columns(places[depths < depth], rest=True)
+    def __init__(self, ratings: Ratings, places: Ints, others: Ints) -> None:
+        self._ratings, self._places = ratings, places
+        own, rest = ratings.columns(places), ratings.columns(others, rest=True)
         columns = np.concatenate([[ratings.RATING, ratings.CONSTANT], own, rest])
         gram, self._is_said = ratings.gram(columns), ratings.nonzero[own] > 0
         scale = ratings.nonzero[columns] / np.where(gram[1] > 0, gram[1], 1)

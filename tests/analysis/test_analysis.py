@@ -99,7 +99,11 @@ def test_a_thin_cell_is_pulled_toward_the_providers_level_and_has_a_wider_interv
 
 def test_five_complaints_out_of_five_are_never_a_good_score():
     lovely = "The nurse was good. The price was good."
-    groups = [(f"P{number}", f"{lovely} The meal was {mood}.", count) for number in range(40) for mood, count in (("good", 17), ("bad", 3))]
+    groups = [
+        (f"P{number}", f"{lovely} The meal was {mood}.", count)
+        for number in range(40)
+        for mood, count in (("good", 17), ("bad", 3))
+    ]
     scores = onsi.rank(ontology(), said(*groups, ("Odd", lovely, 90), ("Odd", "The meal was bad.", 5))).scores
     cell = scores.set_index(["provider", "feature"]).loc["Odd", "Food"]
     assert cell.score < 0
@@ -107,7 +111,12 @@ def test_five_complaints_out_of_five_are_never_a_good_score():
 
 
 def test_an_advantage_that_may_be_luck_is_not_called_acceptable(cli, files):
-    said(*[(name, f"The nurse was {mood}.", n) for name, mood, n in [("A", "good", 11), ("A", "bad", 9), ("B", "good", 10), ("B", "bad", 10)]]).to_csv(files[1], index=False)
+    said(
+        *[
+            (name, f"The nurse was {mood}.", n)
+            for name, mood, n in [("A", "good", 11), ("A", "bad", 9), ("B", "good", 10), ("B", "bad", 10)]
+        ]
+    ).to_csv(files[1], index=False)
     assert onsi.rank(*files).decision.acceptable_advantage
     run = cli("rank", *files)
     assert "cannot tell it apart from B" in run.out
@@ -261,7 +270,12 @@ def test_bad_options_get_one_sentence_and_write_nothing(cli, files, tmp_path, mo
     [
         ("rank", THREE[["text"]], {}, "--provider"),
         ("rank", THREE[["text", "provider"]], {"weights": "rating"}, "no ratings"),
-        ("rank", said(("A", "I saw the nurse on Tuesday.", 10), ("B", "I saw the nurse on Monday.", 10)), {}, "no mention has an opinion"),
+        (
+            "rank",
+            said(("A", "I saw the nurse on Tuesday.", 10), ("B", "I saw the nurse on Monday.", 10)),
+            {},
+            "no mention has an opinion",
+        ),
         ("trends", THREE[["text"]], {}, "--date"),
         ("trends", THREE[["text", "date"]], {"by_provider": True}, "--provider"),
         ("drivers", ["", "n/a"], {}, "Every row is empty"),
@@ -300,7 +314,9 @@ def test_trends_command_flags_the_provider_that_changed(cli, files, tmp_path):
         files[1], index=False
     )
     run = cli("trends", *files, "--by-provider", "--period", "quarter", "-o", tmp_path / "t.csv")
-    assert re.fullmatch(r"- Staff \[provider = Best]: sentiment fell from 0.\d+ to -0.\d+ since 2024Q3.", run.out.splitlines()[1])
+    assert re.fullmatch(
+        r"- Staff \[provider = Best]: sentiment fell from 0.\d+ to -0.\d+ since 2024Q3.", run.out.splitlines()[1]
+    )
     flagged = pd.read_csv(tmp_path / "t.csv").dropna(subset="change")
     assert flagged[["provider", "feature", "period", "change"]].to_numpy().tolist() == [
         ["Best", "Staff", "2024Q3", "sentiment down"]

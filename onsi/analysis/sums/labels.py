@@ -23,17 +23,19 @@ def grouped(cells: pd.Series, reviews: np.ndarray, *, band: bool) -> pd.Categori
     digits = values["written"].where(values["written"].str.fullmatch(_NUMBER))
     values["number"] = digits.str.replace(",", "").astype(float)
     numeric = values.dropna(subset="number").sort_values(["number", "written"])
-    numeric["label"] = numeric["label"].str.removesuffix(".0") if _are_whole(numeric) else numeric["label"]
+    plain, count = numeric["label"].str.removesuffix(".0"), numeric["number"].nunique()
     is_mostly_numeric = numeric["size"].sum() >= _LEAST_NUMERIC * sizes.drop("", errors="ignore").sum()
-    if band and is_mostly_numeric and numeric["number"].nunique() > _MOST_UNBANDED:
+    if (numeric["number"] % 1 == 0).all():
+        numeric["label"] = plain
+    # Where 2.1 and 2.10 both occur, they are versions.
+    if band and is_mostly_numeric and _MOST_UNBANDED < count == plain.str.replace(",", "").nunique():
         numeric["label"] = _bands(numeric)
     values.loc[numeric.index, "label"] = numeric["label"]
-    order = values.assign(last=values["label"] == BLANK).sort_values(["last", "number", "label"])["label"].unique()
+    # Labels go by the numbers in them, so that "Ward 9" comes before "Ward 10".
+    values["order"] = values["label"].str.lower().str.replace(r"\d+", lambda digits: digits[0].zfill(20), regex=True)
+    by_value = ["number"] * bool(count == plain.nunique())
+    order = values.assign(last=values["label"] == BLANK).sort_values(["last", *by_value, "order"])["label"].unique()
     return pd.Categorical(written.map(values["label"]), order, ordered=True)
-
-
-def _are_whole(numeric: pd.DataFrame) -> bool:
-    return bool((numeric["number"] % 1 == 0).all())
 
 
 def _bands(numeric: pd.DataFrame) -> pd.Series:
