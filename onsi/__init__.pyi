@@ -21,6 +21,7 @@ from .learning.build import build as build
 from .learning.sample import sample as sample
 from .learning.update import Update as Update
 from .learning.update import update as update
+from .llm.model import LanguageModel as LanguageModel
 from .ontology.check import check as check
 from .ontology.edits import Editor as Editor
 from .ontology.edits import edit as edit

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from onsi.llm.asking import Inquiry, Task, as_text
@@ -28,13 +29,14 @@ Reply with one JSON object and nothing else. It has each row's number, with a li
 which is empty if no label fits. Copy the labels exactly. The form:
 {{"1": [[1, {example}, "praise"], [3, {example}, "complaint"]], "2": []}}"""
 _ABOUT_POINTS = " Where a clause makes a listed point, in any words, give that point too."
+_LONGEST_QUESTION = 300
 
 
 class Review(NamedTuple):
-    """Each of the `questions` is answered from its place in the text on. An empty one asks nothing."""
+    """Each of the `questions` is answered from its byte of the text on. An empty one asks nothing."""
 
     text: str
-    questions: tuple[tuple[int, str], ...] = ()
+    questions: tuple[tuple[int, str], ...] = ((0, ""),)
 
 
 class Finding(NamedTuple):
@@ -80,21 +82,26 @@ def public_words(ontology: Ontology) -> set[str]:
 
 def shown(review: Review, public: Collection[str]) -> tuple[str, list[int]]:
     """The review as the model sees it, and for each clause there, its number in the review as it was written."""
-    questions = review.questions or ((0, ""),)
-    ends = [start for start, _ in questions[1:]] + [len(review.text)]
-    answers = masked((review.text[start:end] for (start, _), end in zip(questions, ends, strict=True)), public)
+    data, (starts, questions) = review.text.encode(), zip(*review.questions, strict=True)
+    answers = [hidden(data[start:end].decode(), public) for start, end in pairwise([*starts, len(data)])]
     clauses = [(clause, part) for part, answer in enumerate(answers) for clause in _clauses(answer)]
     places = _aligned([clause for clause, _ in clauses], _clauses(review.text))
     lines, numbers, last_part = list[str](), list[int](), -1
     for (clause, part), place in zip(clauses, places, strict=True):
         if not clause.strip(".!? \r\n"):
             continue
-        if part != last_part and questions[part][1]:
-            lines.append(f"In answer to {as_text(masked([questions[part][1]], public)[0])}")
+        if part != last_part and questions[part]:
+            lines.append(f"In answer to {as_text(hidden(questions[part], public)[-_LONGEST_QUESTION:])}")
         numbers.append(place)
         lines.append(f"{len(numbers)}. {as_text(clause)}")
         last_part = part
     return "\n".join(lines), numbers
+
+
+def hidden(text: str, public: Collection[str]) -> str:
+    """Masked, after markup and escapes are undone, since they could disguise an address."""
+    tokens = tokenize([text])
+    return masked([(tokens.mended or tokens).data.tobytes().decode()], public)[0]
 
 
 def _clauses(text: str) -> list[str]:
@@ -102,11 +109,11 @@ def _clauses(text: str) -> list[str]:
     return list(clauses.tokens.spans(clauses.bounds[:-1], clauses.bounds[1:] - 1).to_pylist())
 
 
-def _aligned(hidden: list[str], written: list[str]) -> list[int]:
+def _aligned(sent: list[str], written: list[str]) -> list[int]:
     """Text is masked before it is cut, as a cut may run through a name. So "A. Rao" can be one clause fewer."""
-    if len(hidden) == len(written):
-        return list(range(len(hidden)))
-    blocks = SequenceMatcher(None, hidden, written).get_opcodes()
+    if len(sent) == len(written):
+        return list(range(len(sent)))
+    blocks = SequenceMatcher(None, sent, written).get_opcodes()
     return [max(min(first + step, stop - 1), 0) for _, start, end, first, stop in blocks for step in range(end - start)]
 
 

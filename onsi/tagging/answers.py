@@ -13,6 +13,7 @@ from onsi.ontology.model import (
     COMPLAINT,
     LOOKUP,
     MAKES_POINT,
+    MODEL,
     NEUTRAL,
     PERSON,
     PRAISE,
@@ -28,6 +29,8 @@ from onsi.text.tokens import Flags
 
 Line = dict[str, Any]
 Said = list[tuple[Feature, Answer]]
+# For the texts that a model read whole, by their place: all that it found.
+Read = Mapping[int, Said]
 # An answer has no intensity, so it gets about that of a plain "good" or "bad".
 _SENTIMENTS = {PRAISE: 0.6, COMPLAINT: -0.6, REQUEST: -0.4, NEUTRAL: 0.0}
 
@@ -50,12 +53,12 @@ class Answers:
                 self._said[review].append((concept, answer))
 
     def applied(
-        self, matches: Matches, texts: pa.ChunkedArray, readable: Flags, quotes: bool
+        self, matches: Matches, texts: pa.ChunkedArray, readable: Flags, quotes: bool, read: Read | None = None
     ) -> tuple[pa.Table, Counter[tuple[str, int]], Counter[tuple[str, str]]]:
         """The mentions as the answers have them, and the counts that `Summary` keeps for estimates."""
         bands: Counter[tuple[str, int]] = Counter()
         answered: Counter[tuple[str, str]] = Counter()
-        if not self._concepts:
+        if not self._concepts and read is None:
             return matches.table(quotes), bands, answered
         keys = [review_key(text or "") for text in texts.to_pylist()]
         said = {text: self._said[key] for text, key in enumerate(keys) if key in self._said and readable[text]}
@@ -64,16 +67,18 @@ class Answers:
             answered.update((concept.label, keys[text]) for text in known)
             counts = np.bincount(np.delete(band, known)[np.delete(readable, known)]).tolist()
             bands.update({(concept.label, number): count for number, count in enumerate(counts) if count})
-        return self.overruled(matches, said, quotes), bands, answered
+        return self.overruled(matches, said, quotes, read or {}), bands, answered
 
-    def overruled(self, matches: Matches, said: Mapping[int, Said], quotes: bool) -> pa.Table:
+    def overruled(self, matches: Matches, said: Mapping[int, Said], quotes: bool, read: Read) -> pa.Table:
         """`Matches.table` with a `source`, after what was said of some of the texts."""
         table = matches.table(quotes)
         table = table.append_column("source", strings([LOOKUP]).take(arrow(np.zeros(len(table), np.int32))))
-        is_said = np.isin(numbers(table["text_index"]), list(said))
-        lines: dict[int, list[Line]] = {text: [] for text in said}
+        is_said = np.isin(numbers(table["text_index"]), [*said, *read])
+        lines: dict[int, list[Line]] = {text: [] for text in (*said, *read)}
         for line in table.filter(arrow(is_said)).to_pylist():
             lines[line["text_index"]].append(line)
+        for text, answers in read.items():
+            lines[text] = self._as_read(matches, text, lines[text], answers)
         for text, answers in said.items():
             # What comes later wins: a person over a model, and a yes over the no of a feature above it.
             for concept, answer in sorted(answers, key=lambda pair: (pair[1].source == PERSON, pair[1].yes)):
@@ -85,6 +90,17 @@ class Answers:
         changed.sort(key=lambda line: (line["text_index"], line["start"], line["feature"].casefold()))
         table = pa.concat_tables([table.filter(arrow(~is_said)), pa.Table.from_pylist(changed, table.schema)])
         return table.take(arrow(np.argsort(numbers(table["text_index"]), kind="stable")))
+
+    def _as_read(self, matches: Matches, text: int, lines: list[Line], answers: Said) -> list[Line]:
+        """Only what was found, clause by clause. A line that the lookup had too keeps its terms and score."""
+        unused = {(line["start"], line["feature"]): line | {"point": "", "source": MODEL} for line in lines}
+        clauses: dict[int, list[Line]] = defaultdict(list)
+        for concept, answer in answers:
+            blank = _blank_line(matches, text, answer.clause)
+            keys = [(blank["start"], label) for label in (concept.label, *self._above[concept.label])]
+            clauses[blank["start"]] += [unused.pop(key) for key in keys if key in unused]
+            self._confirm(clauses[blank["start"]], blank, concept, answer)
+        return [line for own in clauses.values() for line in own]
 
     def _confirm(self, lines: list[Line], blank: Line, concept: Feature, answer: Answer) -> None:
         is_point = isinstance(concept, Point)

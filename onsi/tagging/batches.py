@@ -13,7 +13,9 @@ import pyarrow as pa
 from onsi.core.arrays import arrow, mapped, numbers, string, strings, whole
 from onsi.core.wording import beside
 from onsi.reviews.reading import KEPT
+from onsi.tagging.answers import Read
 from onsi.tagging.matcher import Matcher
+from onsi.tagging.matches import Matches
 from onsi.tagging.questions import OPEN, Asked, question_lean
 from onsi.tagging.summary import Summary
 from onsi.text.language import Status, statuses
@@ -66,18 +68,26 @@ class TaggedBatch:
         return [name.removeprefix(KEPT) for name in self.batch.column_names if name.startswith(KEPT)]
 
 
-def tag_batch(matcher: Matcher, batch: pa.Table, prompts: Sequence[str], quotes: bool = True) -> TaggedBatch:
+def match_batch(matcher: Matcher, batch: pa.Table, prompts: Sequence[str]) -> tuple[Tokens, Matches]:
+    """The tokens with each text column as a text of its own, and the matches in the whole rows."""
     has_parts = "part_starts" in batch.column_names
     starts = numbers(whole(batch["part_starts"]).flatten()).reshape(-1, len(prompts)) if has_parts else None
     answers = tokenize(batch["text"], starts)
     tokens = answers.joined(len(prompts)) if has_parts else answers
+    return answers, matcher.match(tokens, Asked(answers.text_bounds, _leans(batch, prompts)))
+
+
+def tag_batch(
+    matcher: Matcher, batch: pa.Table, prompts: Sequence[str], quotes: bool = True, read: Read | None = None
+) -> TaggedBatch:
+    answers, matches = match_batch(matcher, batch, prompts)
+    tokens = matches.clauses.tokens
     status = statuses(tokens)
     is_ok = status == Status.OK
-    matches = matcher.match(tokens, Asked(answers.text_bounds, _leans(batch, prompts)))
-    found, bands, answered = matcher.answers.applied(matches, batch["text"], is_ok, quotes)
+    found, bands, answered = matcher.answers.applied(matches, batch["text"], is_ok, quotes, read)
     owner = numbers(found["text_index"])
     found = found.drop_columns("text_index")
-    if has_parts and "question" not in batch.column_names:
+    if "part_starts" in batch.column_names and "question" not in batch.column_names:
         found = found.append_column("question", _own_questions(answers, tokens, owner, found["start"], prompts))
     if not (kept := is_ok[owner]).all():
         found, owner = found.filter(arrow(kept)), owner[kept]

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack, overload
 
@@ -11,6 +10,7 @@ import pyarrow as pa
 
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
+from onsi.llm.model import LanguageModel, check_dry_run
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.output.writing import STDOUT, check_table_output, write_table
@@ -27,6 +27,8 @@ from onsi.tagging.wide import widened, widened_frame
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from onsi.tagging.consulting import Readings
 
 _MOST_CROSSED = 2
 
@@ -49,7 +51,14 @@ class Tagging:
 
 @overload
 def tag(
-    ontology: Ontology | PathLike, source: Source, *, wide: bool = False, **options: Unpack[ReadOptions]
+    ontology: Ontology | PathLike,
+    source: Source,
+    *,
+    wide: bool = False,
+    llm: LanguageModel | None = None,
+    dry_run: bool = False,
+    encoder: PathLike | None = None,
+    **options: Unpack[ReadOptions],
 ) -> "pd.DataFrame": ...
 @overload
 def tag(
@@ -59,6 +68,9 @@ def tag(
     output: PathLike,
     wide: bool = False,
     scheduler: str | None = None,
+    llm: LanguageModel | None = None,
+    dry_run: bool = False,
+    encoder: PathLike | None = None,
     **options: Unpack[ReadOptions],
 ) -> Summary: ...
 def tag(
@@ -68,28 +80,56 @@ def tag(
     output: PathLike | None = None,
     wide: bool = False,
     scheduler: str | None = None,
+    llm: LanguageModel | None = None,
+    dry_run: bool = False,
+    encoder: PathLike | None = None,
     **options: Unpack[ReadOptions],
 ) -> "pd.DataFrame | Summary":
     """One line per mention, or with `wide` the original rows with a column per feature.
 
     With `output`, the lines stream to that file or folder ("-" is standard output) and only the counts are returned.
     `scheduler` is the address of a Dask scheduler whose workers are to do the work.
+    `llm` reads the doubtful rows, which `encoder` helps to choose; `dry_run` sends nothing and writes nothing.
     """
+    check_dry_run(llm, dry_run)
     model, summary = as_ontology(ontology), Summary()
-    if scheduler or _names_folder(output):
-        summary = _tag_to_folder(model, source, output, wide, scheduler, options)
-    else:
+    if scheduler and llm:
+        raise OnsiError("--llm chooses among all the rows on this machine; leave out --scheduler.")
+    folder = _folder_named(output, wide) if scheduler or _names_folder(output) else None
+    if scheduler and folder:
+        from onsi.tagging.partitions import tag_on_cluster
+
+        summary = tag_on_cluster(model, source, folder, scheduler, options)
+        summary.report()
+        return summary
+    if not folder:
         check_table_output(output)
-        reviews = open_reviews(source, **options)
-        features = [feature.label for feature in model.features]
-        batches = _tagged(model, reviews, summary, quotes=not wide, originals=wide)
-        tables = (widened(batch, features) if wide else with_written_dates(batch.mentions()) for batch in batches)
-        if output is None:
-            is_frame = wide and hasattr(source, "assign")
-            frame = widened_frame(source, batches, features) if is_frame else as_frame(pa.concat_tables(tables))
-            summary.report()
-            return frame
-        write_table(tables, output, inputs=[*reviews.paths, *model.paths])
+    reviews = open_reviews(source, **options)
+    if folder:
+        check_folder(folder, reviews.paths)
+    else:
+        check_table_output(output, [*reviews.paths, *model.paths])
+    readings = None
+    if llm:
+        from onsi.tagging.consulting import Readings
+
+        readings = Readings(llm, model, reviews, encoder, dry_run)
+    if dry_run and output is not None:
+        return summary
+    features = [feature.label for feature in model.features]
+    batches = _tagged(model, reviews, summary, quotes=not wide, originals=wide, readings=readings)
+    tables = (widened(batch, features) if wide else with_written_dates(batch.mentions()) for batch in batches)
+    if output is None:
+        is_frame = wide and hasattr(source, "assign")
+        frame = widened_frame(source, batches, features) if is_frame else as_frame(pa.concat_tables(tables))
+        summary.report()
+        return frame
+    if folder:
+        with new_folder(folder) as scratch:
+            write_part(scratch, 0, batches)
+            write_manifest(scratch, model, 1, summary, reviews.date_column.trouble)
+    else:
+        write_table(tables, output)
     summary.report()
     return summary
 
@@ -132,10 +172,20 @@ def _column_of(reviews: Reviews, name: str) -> str:
 
 
 def _tagged(
-    ontology: Ontology, reviews: Reviews, summary: Summary, *, quotes: bool = True, originals: bool = False
+    ontology: Ontology,
+    reviews: Reviews,
+    summary: Summary,
+    *,
+    quotes: bool = True,
+    originals: bool = False,
+    readings: "Readings | None" = None,
 ) -> Iterator[TaggedBatch]:
     """Counts into `summary` as it goes."""
-    work = partial(tag_batch, Matcher(ontology), prompts=reviews.prompts, quotes=quotes)
+    matcher = Matcher(ontology)
+
+    def work(batch: pa.Table) -> TaggedBatch:
+        return tag_batch(matcher, batch, reviews.prompts, quotes, readings.of(batch) if readings else None)
+
     for tagged in in_parallel(work, reviews.batches(originals)):
         summary.add(tagged.summary)
         yield tagged
@@ -147,20 +197,9 @@ def _names_folder(output: PathLike | None) -> bool:
     return name != STDOUT and (name.endswith(("/", os.sep)) or Path(name).is_dir())
 
 
-def _tag_to_folder(
-    ontology: Ontology, source: Source, output: PathLike | None, wide: bool, scheduler: str | None, options: ReadOptions
-) -> Summary:
+def _folder_named(output: PathLike | None, wide: bool) -> PathLike:
     if wide:
         raise OnsiError("--wide writes one file on this machine; give -o a file's name, and no --scheduler.")
     if output is None or output == STDOUT or (Path(output).suffix and not _names_folder(output)):
         raise OnsiError("--scheduler writes a folder; name one with -o, such as -o mentions/.")
-    if scheduler:
-        from onsi.tagging.partitions import tag_on_cluster
-
-        return tag_on_cluster(ontology, source, output, scheduler, options)
-    reviews, summary = open_reviews(source, **options), Summary()
-    check_folder(output, reviews.paths)
-    with new_folder(output) as folder:
-        write_part(folder, 0, _tagged(ontology, reviews, summary))
-        write_manifest(folder, ontology, 1, summary, reviews.date_column.trouble)
-    return summary
+    return output
