@@ -31,6 +31,7 @@ _READING = {
     "sheet": ("NAME", "The workbook's sheet, by name or number."),
     "encoding": ("NAME", "The file's encoding, such as cp1252."),
     "date_format": ("FORMAT", "How dates are written, such as %d/%m/%Y."),
+    "repeats": ("once|keep", "Count an accidental copy of a review once (the default), or keep every row."),
     "where": ("COLUMN=VALUE", "Read only the rows with this value. Can be repeated."),
     "since": ("DATE", "Read only the rows from this day on, such as 2024-01-31."),
     "until": ("DATE", "Read only the rows up to and including this day."),

@@ -1,1 +1,1 @@
-"""Files and DataFrames in, one table of reviews out; tables written out."""
+"""Files and DataFrames in, batches of reviews out."""

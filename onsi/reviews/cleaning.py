@@ -1,35 +1,39 @@
-"""From a block of raw cells to a batch of reviews: typed, numbered and filtered."""
+"""From blocks of raw cells to batches of reviews: a survey of them all, and then each typed, numbered and filtered."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from onsi.core import limits
-from onsi.core.arrays import arrow, mapped, numbers, string, strings
+from onsi.core.arrays import arrow, distinct, mapped, numbers, string, strings
 from onsi.core.errors import OnsiError
 from onsi.reviews.detection.columns import ROLES, Columns
-from onsi.reviews.detection.date_column import DateColumn, FindWitnesses
-from onsi.reviews.detection.values import Providers, highest_rating, or_null, parse_rating, rating_scale, unreadable
+from onsi.reviews.detection.date_column import Cells, DateColumn
+from onsi.reviews.detection.dates import EPOCH, without_times
+from onsi.reviews.detection.ratings import settled_ratings
+from onsi.reviews.detection.values import is_missing, provider_names
 from onsi.reviews.problems import Problems
-from onsi.reviews.raw import BATCH_BYTES, Block
+from onsi.reviews.raw import BATCH_BYTES, Block, Fault
+from onsi.reviews.repeats import REPEATED, Flags, Prints, prints_of, repeated_rows
 from onsi.reviews.selection import Selection, has_value
 
-Flags = NDArray[np.bool_]
 _UNREADABLE = {
     "rating": "Ratings left blank, being off the scale or not like 4, 4/5 or 4 stars",
     "date": "Dates left blank, not being readable (see --date-format)",
 }
+_COPIES = "Copies of earlier reviews, not counted again (see --repeats)"
 
 
 @dataclass
 class Plan:
-    """What to take from one table. `where` and `kept` lead from the names that were asked for to its own."""
+    """What to take from one file. `where` and `kept` lead from the names that were asked for to its own."""
 
+    file: str
     columns: Columns
     where: dict[str, str]
     kept: dict[str, str]
@@ -40,68 +44,142 @@ class Plan:
         return list(dict.fromkeys(named))
 
 
+@dataclass
+class Survey:
+    """What must be known of one file or partition before any is read. Its rows count from 1."""
+
+    file: str = ""
+    rows: int = 0
+    providers: Counter[str] = field(default_factory=Counter)
+    ratings: Counter[str] = field(default_factory=Counter)
+    dates: Cells = field(default_factory=dict)
+    prints: list[Prints] = field(default_factory=list)
+
+
 class Cleaner:
-    """`sample` has the first cells of each role that the batches are to have."""
+    def __init__(self, columns: Columns, dates: DateColumn, selection: Selection, keep_repeats: bool) -> None:
+        self._roles = [role for role in ROLES if role in columns.roles]
+        self._dates, self._selection, self._keep_repeats = dates, selection, keep_repeats
+        self._providers: dict[str, str] = {}
+        # By role, file and cell. A date is a number of days.
+        self._values: dict[str, dict[str, dict[str, float]]] = {}
+        self._repeated = repeated_rows([])
 
-    def __init__(self, sample: dict[str, list[str]], dates: DateColumn, selection: Selection) -> None:
-        self._roles = [role for role in ROLES if role in sample]
-        self._dates, self._selection = dates, selection
-        self._scale = rating_scale(sample.get("rating", []))
-        self._highest = highest_rating(sample.get("rating", []))
-        self.providers = Providers(sample.get("provider", []))
+    def note(self, survey: Survey, block: Block, plan: Plan) -> None:
+        details = {role: self._written(role, block, plan) for role in self._roles}
+        for role, counts in (("provider", survey.providers), ("rating", survey.ratings)):
+            if role in details:
+                cells, places = distinct(details[role])
+                counts.update(dict(zip(cells, np.bincount(places).tolist(), strict=True)))
+        if "date" in details:
+            details["date"] = self._days(details["date"])
+            cells, places = distinct(details["date"])
+            for cell, at in zip(cells, np.unique(places, return_index=True)[1].tolist(), strict=True):
+                survey.dates.setdefault(cell, survey.rows + 1 + at)
+        if not self._keep_repeats:
+            text = _joined([block.cells[name] for name in plan.columns.text])
+            survey.prints.append(prints_of(text, details, self._picked(block, plan)))
+        survey.file, survey.rows = plan.file, survey.rows + block.cells.num_rows
 
-    def clean(self, block: Block, row: int, plan: Plan, problems: Problems, witnesses: FindWitnesses) -> pa.Table:
-        cells, roles, size = block.cells, plan.columns.roles, block.cells.num_rows
-        picked = np.ones(size, bool)
-        for asked, name in plan.where.items():
-            picked &= has_value(cells[name], self._selection.where[asked], name == roles.get("rating"))
-        text, part_starts = _joined([cells[name] for name in plan.columns.text], row)
-        batch = {"row": arrow(np.arange(row, row + size, dtype=np.int64)), "text": text}
+    def settle(self, surveys: Sequence[Survey], first_rows: Sequence[int]) -> None:
+        """The partitions of one table have one name, and are settled together."""
+        providers, ratings, dates = Counter[str](), defaultdict[str, Counter[str]](Counter), dict[str, Cells]()
+        for survey, first in zip(surveys, first_rows, strict=True):
+            if survey.rows:
+                providers.update(survey.providers)
+                ratings[survey.file].update(survey.ratings)
+                for cell, row in survey.dates.items():
+                    dates.setdefault(survey.file, {}).setdefault(cell, first - 1 + row)
+        self._providers = provider_names(providers)
+        self._values["date"] = {
+            file: {cell: (day - EPOCH).days for cell, day in days.items()}
+            for file, days in self._dates.settled(dates).items()
+        }
+        self._values["rating"] = settled_ratings(ratings)
+        files = {file: number for number, file in enumerate(ratings)}
+        self._repeated = repeated_rows(
+            [(files[each.file], part) for each in surveys if each.rows for part in each.prints]
+        )
+
+    def clean(self, block: Block, row: int, plan: Plan, problems: Problems) -> Iterator[pa.Table]:
+        cells, picked = block.cells, self._picked(block, plan)
+        rows, parts = np.arange(row, row + cells.num_rows, dtype=np.int64), [cells[name] for name in plan.columns.text]
+        lengths = np.column_stack([numbers(pc.binary_length(part)) for part in parts])
+        if len(too_long := rows[lengths.sum(axis=1) > limits.REVIEW_BYTES]):
+            limit = limits.REVIEW_BYTES // 10**6
+            raise OnsiError(f"The review in row {too_long[0]} is over {limit} MB long; split it or remove it.")
+        batch = {"row": arrow(rows), "text": _joined(parts)}
         for role in self._roles:
-            written = cells[roles[role]] if role in roles else strings([""] * size)
-            name, batch[name], is_unreadable = self._typed(role, written, witnesses)
-            if is_unreadable is not None:
-                problems.add(_UNREADABLE[role], (row + np.flatnonzero(is_unreadable & picked)).tolist())
+            written = self._written(role, block, plan)
+            if role == "provider":
+                spellings, places = distinct(written)
+                batch[role] = _or_null(strings([self._providers.get(cell, "") for cell in spellings])).take(
+                    arrow(places)
+                )
+            elif role == "rating" or (role == "date" and not self._dates.trouble):
+                batch[role], is_unreadable = self._typed(role, written, plan.file)
+                if role == "rating" or self._dates.needed or self._dates.date_format:
+                    problems.add(_UNREADABLE[role], rows[is_unreadable & picked].tolist())
+            else:
+                batch["written_date" if role == "date" else role] = _or_null(written)
         if self._selection.uses_dates:
             picked &= self._selection.in_period(batch["date"])
+        is_repeated = np.zeros(len(rows), bool)
+        is_repeated[self._repeated[slice(*np.searchsorted(self._repeated, [row, row + len(rows)]))] - row] = True
+        is_repeated &= lengths.any(axis=1)
+        problems.add(_COPIES, rows[is_repeated & picked].tolist())
         for at, fault in block.faults.items():
             problems.add(fault.value, [row + at])
             problems.lost += bool(fault.loses_row and picked[at])
-        table = pa.table(
-            batch | part_starts | {key: cells[name] for key, name in plan.kept.items() if key not in batch}
-        )
-        return table if picked.all() else table.filter(arrow(picked))
+            is_repeated[at] |= fault is Fault.HEADER
+        if is_repeated.any():
+            batch["text"] = pc.if_else(arrow(is_repeated), string(""), batch["text"])
+            lengths[is_repeated] = -1
+        if len(parts) > 1:
+            starts = (np.cumsum(lengths + 1, axis=1) - lengths - 1).astype(np.int32).ravel()
+            offsets = np.arange(0, starts.size + 1, len(parts), dtype=np.int32)
+            batch["part_starts"] = pa.ListArray.from_arrays(arrow(offsets), arrow(starts))
+        batch[REPEATED] = arrow(is_repeated.view(np.int8))
+        table = pa.table(batch | {key: cells[name] for key, name in plan.kept.items() if key not in batch})
+        return _in_pieces(table if picked.all() else table.filter(arrow(picked)))
 
-    def _typed(self, role: str, written: pa.Array, witnesses: FindWitnesses) -> tuple[str, pa.Array, Flags | None]:
-        """The column's name, its values, and the cells to report."""
-        if role == "rating":
-            values = mapped(written, lambda cell: parse_rating(cell, self._scale), np.float64)
-            values[np.abs(values) > self._highest] = np.nan
-            return role, arrow(values, ~np.isnan(values)), unreadable(written, np.isnan(values))
+    def _written(self, role: str, block: Block, plan: Plan) -> pa.Array:
+        name = plan.columns.roles.get(role)
+        return strings([""] * block.cells.num_rows) if name is None else block.cells[name]
+
+    def _days(self, cells: pa.Array) -> pa.Array:
+        return without_times(cells, unix=not self._dates.date_format)
+
+    def _picked(self, block: Block, plan: Plan) -> Flags:
+        picked = np.ones(block.cells.num_rows, bool)
+        for asked, name in plan.where.items():
+            picked &= has_value(
+                block.cells[name], self._selection.where[asked], name == plan.columns.roles.get("rating")
+            )
+        return picked
+
+    def _typed(self, role: str, written: pa.Array, file: str) -> tuple[pa.Array, Flags]:
+        """The ratings or dates, and which cells hold something else."""
+        known = self._values[role].get(file, {})
+        cells = self._days(written) if role == "date" else written
+        values = mapped(cells, lambda cell: known.get(cell, np.nan if is_missing(cell) else np.inf), np.float64)
+        is_read = np.isfinite(values)
         if role == "date":
-            if self._dates.is_as_written:
-                return "written_date", or_null(written), None
-            return role, *self._dates.read(written, witnesses)
-        return role, self.providers.unified(written) if role == "provider" else or_null(written), None
+            return arrow(np.where(is_read, values, 0).astype(np.int32), is_read).cast(pa.date32()), np.isinf(values)
+        return arrow(values, is_read), np.isinf(values)
 
 
-def _joined(parts: list[pa.ChunkedArray], first_row: int) -> tuple[pa.ChunkedArray, dict[str, pa.Array]]:
-    """The text, and where it has several parts, the byte at which each starts."""
-    lengths = np.column_stack([numbers(pc.binary_length(part)) for part in parts])
-    if len(too_long := np.flatnonzero(lengths.sum(axis=1) > limits.REVIEW_BYTES)):
-        limit = limits.REVIEW_BYTES // 10**6
-        raise OnsiError(f"The review in row {first_row + too_long[0]} is over {limit} MB long; split it or remove it.")
-    if len(parts) == 1:
-        return parts[0], {}
-    starts = (np.cumsum(lengths + 1, axis=1) - lengths - 1).astype(np.int32)
-    offsets = np.arange(0, starts.size + 1, len(parts), dtype=np.int32)
-    part_starts = pa.ListArray.from_arrays(arrow(offsets), arrow(starts.ravel()))
-    return pc.binary_join_element_wise(*parts, string("\n")), {"part_starts": part_starts}
+def _or_null(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return pc.if_else(pc.binary_length(cells).cast(pa.bool_()), cells, pa.nulls(1, cells.type)[0])
 
 
-def in_pieces(batch: pa.Table) -> Iterator[pa.Table]:
-    """A block is sized by the file's first rows, so one whose reviews are much longer is cut."""
+def _joined(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, string("\n"))
+
+
+def _in_pieces(batch: pa.Table) -> Iterator[pa.Table]:
+    """A block is sized by the file's first rows, so one whose reviews are much longer is cut. No rows are one piece."""
     sizes = np.cumsum(numbers(pc.binary_length(batch["text"])))
     starts = np.flatnonzero(np.diff(sizes // (2 * BATCH_BYTES), prepend=-1)).tolist()
-    for start, end in pairwise([*starts, batch.num_rows]):
+    for start, end in pairwise([*(starts or [0]), batch.num_rows]):
         yield batch.slice(start, end - start)

@@ -4,10 +4,10 @@ import re
 
 from onsi.core.errors import OnsiError
 from onsi.core.wording import listed, quoted
-from onsi.reviews.detection.names import names_text
 from onsi.reviews.detection.values import is_missing
 from onsi.reviews.options import Source
 from onsi.reviews.reading import read_table
+from onsi.text.english.column_names import names_text
 
 
 def read_examples(source: Source) -> list[tuple[str, frozenset[str]]]:

@@ -1,8 +1,8 @@
 """What every function that reads reviews accepts. Importing this loads no library."""
 
 import datetime
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias, TypedDict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from onsi.core.files import PathLike
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 # A string is a path, a glob or "-" for standard input. A list of strings is reviews; a list of `Path`s is files.
-Source: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame | pd.Series[str] | pa.Table"
+Source: TypeAlias = "PathLike | IO[Any] | Iterable[PathLike | pd.DataFrame] | pd.DataFrame | pd.Series[str] | pa.Table"
 
 
 class ReadOptions(TypedDict, total=False):
@@ -26,6 +26,7 @@ class ReadOptions(TypedDict, total=False):
     sheet: str
     encoding: str
     date_format: str
+    repeats: str
     where: str | Sequence[str] | Mapping[str, object]
     since: str | datetime.date
     until: str | datetime.date

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import islice, repeat
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -14,6 +15,8 @@ from onsi.core.errors import OnsiError
 BATCH_BYTES = 3_000_000
 BATCH_ROWS = 30_000
 SAMPLE_ROWS = 1_000
+# However long they are, it takes a few rows to tell a header from data.
+_FEWEST_ROWS = 5
 
 
 class Fault(Enum):
@@ -23,6 +26,7 @@ class Fault(Enum):
     NOT_JSON = "Malformed (not valid JSON) and left out"
     SHORT = "Malformed (fewer cells than the header) but read"
     QUOTE = "Malformed (a stray quotation mark) but read"
+    HEADER = "The header again, passed over"
 
     @property
     def loses_row(self) -> bool:
@@ -41,12 +45,16 @@ class Block(NamedTuple):
 
 @dataclass
 class RawTable:
-    """`sample` holds the first rows by column. `blocks(names)` reads those columns from the top, as often as wanted."""
+    """`sample` holds the first rows by column. `blocks(names)` reads those columns from the top, as often as wanted.
+
+    It `is_parsed` if that takes Python a row at a time, so that the blocks are worth keeping.
+    """
 
     name: str
     sample: dict[str, list[str]]
     blocks: Callable[[Sequence[str]], Iterator[Block]]
     notes: list[str] = field(default_factory=list)
+    is_parsed: bool = False
 
     @property
     def has_rows(self) -> bool:
@@ -73,31 +81,22 @@ def unique_names(headers: Iterable[str]) -> list[str]:
 
 def in_blocks(rows: Iterable[Row], places: dict[str, int]) -> Iterator[Block]:
     """Gather rows into blocks of the columns at `places`."""
-    held: list[Sequence[str]] = []
-    faults: dict[int, Fault] = {}
-    size = 0
+    remaining = iter(rows)
+    while held := _some(remaining, BATCH_ROWS, BATCH_BYTES):
+        cells = {name: strings([cells[at] for cells, _ in held]) for name, at in places.items()}
+        yield Block(pa.table(cells), {at: fault for at, (_, fault) in enumerate(held) if fault})
 
-    def block() -> Block:
-        return Block(pa.table({name: strings([row[at] for row in held]) for name, at in places.items()}), faults)
 
-    for cells, fault in rows:
-        if fault:
-            faults[len(held)] = fault
-        held.append(cells)
-        size += sum(map(len, cells))
-        if size >= BATCH_BYTES or len(held) >= BATCH_ROWS:
-            yield block()
-            held, faults, size = [], {}, 0
-    if held:
-        yield block()
+def _some(rows: Iterator[Row], most: int, most_size: int) -> list[Row]:
+    held, size = [], 0
+    for row in islice(rows, most):
+        held.append(row)
+        size += len("".join(row[0]))
+        if size >= most_size and len(held) > _FEWEST_ROWS:
+            break
+    return held
 
 
 def first_rows(rows: Iterable[Sequence[str]]) -> list[Sequence[str]]:
     """Enough rows to judge the columns by."""
-    found, size = [], 0
-    for row in rows:
-        found.append(row)
-        size += sum(map(len, row))
-        if len(found) >= SAMPLE_ROWS or (size > 2 * BATCH_BYTES and len(found) > 5):
-            break
-    return found
+    return [cells for cells, _ in _some(zip(rows, repeat(None)), SAMPLE_ROWS, 2 * BATCH_BYTES)]

@@ -2,25 +2,27 @@
 
 import copy
 import logging
+import pickle
+import weakref
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Unpack
 
 import pyarrow as pa
 
-from onsi.core.arrays import distinct, strings
+from onsi.core.arrays import strings
 from onsi.core.errors import OnsiError
 from onsi.output.writing import unescaped
-from onsi.reviews.cleaning import Cleaner, Plan, in_pieces
+from onsi.reviews.cleaning import Cleaner, Plan, Survey
 from onsi.reviews.detection.columns import Columns, column_named, find_columns
 from onsi.reviews.detection.date_column import DateColumn
-from onsi.reviews.detection.dates import Witness, witnesses
 from onsi.reviews.detection.values import folded
 from onsi.reviews.formats.streams import File
 from onsi.reviews.options import ReadOptions, Source, one_or_more
 from onsi.reviews.problems import Problems
-from onsi.reviews.raw import Block, RawTable
+from onsi.reviews.raw import BATCH_BYTES, Block, RawTable
 from onsi.reviews.selection import Selection
 from onsi.reviews.sources import Input, inputs_of
 
@@ -33,7 +35,7 @@ def open_reviews(
 ) -> "Reviews":
     """Find the columns and say which were chosen. With `dates`, dates that cannot be settled are an error."""
     reviews = Reviews(inputs_of(source, options), options, dates, extra)
-    reviews.date_column.prepare(reviews.date_witnesses)
+    reviews.settle()
     return reviews
 
 
@@ -42,14 +44,13 @@ def read_table(source: Source) -> pa.Table:
     tables = []
     for item in inputs_of(source, {}):
         raw = item.open()
-        blocks = list(raw.blocks(list(raw.sample)))
-        start = 1
-        for block in blocks:
-            for at, fault in block.faults.items():
-                if fault.loses_row:
-                    raise OnsiError(f"Row {start + at} of {raw.name} is malformed; correct or remove it.")
-            start += block.cells.num_rows
-        table = pa.concat_tables([block.cells for block in blocks] or [_no_rows(list(raw.sample))])
+        blocks, start = [_no_rows(list(raw.sample))], 1
+        for cells, faults in raw.blocks(list(raw.sample)):
+            if lost := [at for at, fault in faults.items() if fault.loses_row]:
+                raise OnsiError(f"Row {start + lost[0]} of {raw.name} is malformed; correct or remove it.")
+            blocks.append(cells)
+            start += cells.num_rows
+        table = pa.concat_tables(blocks)
         is_escaped = isinstance(item.content, File) and item.content.suffix in (".csv", ".tsv")
         tables.append(unescaped(table) if is_escaped else table)
     return pa.concat_tables(tables, promote_options="default")
@@ -59,13 +60,25 @@ def _no_rows(names: Sequence[str]) -> pa.Table:
     return pa.table({name: strings([]) for name in names})
 
 
-@dataclass
-class Survey:
-    """What must be known of one partition before any is tagged. Its rows count from 1."""
+class _Spool:
+    """Parsed blocks, kept for the second pass: in memory if they are few, or else in a file that has no name."""
 
-    rows: int
-    providers: list[str]
-    witnesses: list[Witness]
+    def __init__(self) -> None:
+        self._file = SpooledTemporaryFile(10 * BATCH_BYTES)  # noqa: SIM115 (closed with this object)
+        self._starts: list[int] = []
+        weakref.finalize(self, self._file.close)
+
+    def add(self, plan: Plan, block: Block) -> None:
+        self._starts.append(self._file.tell())
+        try:
+            pickle.dump((plan, block), self._file)
+        except OSError as error:
+            raise OnsiError(f"Cannot write a temporary file ({error.strerror}); free space, or set TMPDIR.") from error
+
+    def __iter__(self) -> Iterator[tuple[Plan, Block]]:
+        for start in self._starts:
+            self._file.seek(start)
+            yield pickle.load(self._file)
 
 
 class Reviews:
@@ -73,6 +86,7 @@ class Reviews:
 
     The columns are `row` and `text`; `id`, `provider`, `date`, `rating` and `question` where the input has them; and
     the `extra` ones. Dates that cannot be settled are passed on untouched, as `written_date` in place of `date`.
+    A copy of an earlier row has no text, and 1 in the column REPEATED.
     """
 
     def __init__(
@@ -80,6 +94,8 @@ class Reviews:
     ) -> None:
         if unknown := sorted(set(options) - set(ReadOptions.__annotations__)):
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+        if (repeats := options.get("repeats", "once")) not in ("once", "keep"):
+            raise OnsiError(f"There is no --repeats {repeats!r}; give once or keep.")
         self._inputs, self._options, self._extra = inputs, options, extra
         self.selection = Selection.of(options)
         self._uses_dates = dates or self.selection.uses_dates
@@ -89,9 +105,9 @@ class Reviews:
         self._headers = list(lead.sample)
         self.columns = self._find_columns(lead)
         self.kept = {name: column_named(lead, name, "--keep or --by") for name in one_or_more(options.get("keep"))}
-        sample = {role: lead.sample[name] for role, name in self.columns.roles.items()}
-        self.date_column = DateColumn(sample.get("date", []), options.get("date_format"), self._uses_dates)
-        self._cleaner = Cleaner(sample, self.date_column, self.selection)
+        self.date_column = DateColumn(options.get("date_format"), self._uses_dates)
+        self._cleaner = Cleaner(self.columns, self.date_column, self.selection, repeats == "keep")
+        self._spool: _Spool | None = None
         self.problems = Problems()
 
     @property
@@ -125,48 +141,44 @@ class Reviews:
 
     def read(self, originals: bool = False) -> Iterator[pa.Table]:
         """The batches, with their problems gathered but not reported."""
-        row, is_empty = self._first_row, True
-        for table, columns in self._tables():
-            plan = self._plan(table, columns, originals)
-            for block in table.blocks(plan.names):
-                for piece in in_pieces(self._cleaner.clean(block, row, plan, self.problems, self.date_witnesses)):
-                    is_empty = False
-                    yield piece
-                row += block.cells.num_rows
-        if is_empty:
+        row = self._first_row
+        for plan, block in self._spool if self._spool and not originals else self._blocks(originals):
+            yield from self._cleaner.clean(block, row, plan, self.problems)
+            row += block.cells.num_rows
+        if row == self._first_row:
             kept = [*self._extra, *(KEPT + name for name in self.kept.values())]
             kept += [ORIGINAL + name for name in self._headers if originals]
-            plan = Plan(self.columns, {}, dict.fromkeys(kept, self.prompts[0]))
-            yield self._cleaner.clean(Block(_no_rows(plan.names), {}), row, plan, self.problems, list)
+            plan = Plan("", self.columns, {}, dict.fromkeys(kept, self.prompts[0]))
+            yield from self._cleaner.clean(Block(_no_rows(plan.names), {}), row, plan, self.problems)
 
     def part(self, contents: Sequence[object], first_row: int) -> "Reviews":
         """A reader of other files or frames that shares this one's decisions, and can be sent to a worker."""
         part = copy.copy(self)
         part._inputs = [Input(content, self._options.get("sheet")) for content in contents]
-        part._first_row, part._opened, part.problems = first_row, {}, Problems()
+        part._first_row, part._opened, part._spool, part.problems = first_row, {}, None, Problems()
         return part
 
-    def survey(self, roles: Sequence[str] = ("provider", "date")) -> Survey:
-        found, providers = Survey(0, [], []), dict[str, None]()
-        for table, columns in self._tables():
-            names = {role: columns.roles[role] for role in roles if role in columns.roles}
-            for cells, _ in table.blocks(list(set(names.values())) or columns.text[:1]):
-                providers |= dict.fromkeys(distinct(cells[names["provider"]])[0] if "provider" in names else ())
-                found.witnesses += witnesses(cells[names["date"]], found.rows + 1) if "date" in names else []
-                found.rows += cells.num_rows
-        found.providers = list(providers)
+    def settle(self) -> None:
+        """A first pass, since the last row may decide how the first is read."""
+        spool = _Spool() if any(table.is_parsed for table in self._opened.values()) else None
+        surveys: dict[str, Survey] = {}
+        for plan, block in self._blocks():
+            self._cleaner.note(surveys.setdefault(plan.file, Survey()), block, plan)
+            if spool:
+                spool.add(plan, block)
+        self._spool = spool
+        self.agree(list(surveys.values()), list(accumulate((each.rows for each in surveys.values()), initial=1))[:-1])
+
+    def survey(self) -> Survey:
+        """The first pass over one partition."""
+        found = Survey()
+        for plan, block in self._blocks():
+            self._cleaner.note(found, block, plan)
         return found
 
-    def date_witnesses(self) -> list[Witness]:
-        return self.survey(["date"]).witnesses
-
     def agree(self, surveys: Sequence[Survey], first_rows: Sequence[int]) -> None:
-        """Settle the providers' spellings and the dates' order as one pass over all the partitions would."""
-        pairs = zip(surveys, first_rows, strict=True)
-        found = [(first - 1 + row, cell) for survey, first in pairs for row, cell in survey.witnesses]
-        self._cleaner.providers.meet(name for survey in surveys for name in survey.providers)
-        self.date_column.prepare(lambda: found)
-        self.date_column.settle(lambda: found)
+        """Settle the providers' spellings, the dates, the ratings and the repeats for all the partitions."""
+        self._cleaner.settle(surveys, first_rows)
 
     def _first_with_rows(self) -> RawTable:
         for at, item in enumerate(self._inputs):
@@ -188,14 +200,14 @@ class Reviews:
             log.info("%s", columns.doubt(role))
         return columns
 
-    def _tables(self) -> Iterator[tuple[RawTable, Columns]]:
+    def _blocks(self, originals: bool = False) -> Iterator[tuple[Plan, Block]]:
         """A file with other headers than the first has its columns found afresh."""
         for at, item in enumerate(self._inputs):
             table = self._opened.get(at) or item.open()
-            if {*self.columns.text, *self.columns.roles.values()} <= set(table.sample):
-                yield table, self.columns
-            elif table.has_rows:
-                yield table, self._find_columns(table)
+            if table.has_rows:
+                is_alike = {*self.columns.text, *self.columns.roles.values()} <= set(table.sample)
+                plan = self._plan(table, self.columns if is_alike else self._find_columns(table), originals)
+                yield from ((plan, block) for block in table.blocks(plan.names))
 
     def _plan(self, table: RawTable, columns: Columns, originals: bool) -> Plan:
         if originals and set(table.sample) != set(self._headers):
@@ -205,4 +217,4 @@ class Reviews:
         where = {name: roles.get(folded(name)) or column_named(table, name, "--where") for name in self.selection.where}
         kept = {name: column_named(table, name) for name in self._extra}
         kept |= {KEPT + name: column_named(table, name) for name in self.kept.values()}
-        return Plan(columns, where, kept | {ORIGINAL + name: name for name in self._headers if originals})
+        return Plan(table.name, columns, where, kept | {ORIGINAL + name: name for name in self._headers if originals})

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import partial
@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 from onsi.core.arrays import arrow, mapped, numbers
 from onsi.core.errors import OnsiError
 from onsi.core.wording import quoted
-from onsi.reviews.detection.date_column import NO_DAY
-from onsi.reviews.detection.dates import EPOCH, Order, order_shown, readings
-from onsi.reviews.detection.values import folded, parse_rating
+from onsi.reviews.detection.dates import EPOCH, MONTH_FIRST, QUARTER, YEAR, readings
+from onsi.reviews.detection.ratings import parse_rating, parse_thumb
+from onsi.reviews.detection.values import folded, plain
 from onsi.reviews.formats.frames import cell_text
 from onsi.reviews.options import ReadOptions
+
+_MONTH = re.compile(r"\d{4}[-/]\d\d?|(\d\d?|[a-z]+)[-/., ]+\d{4}")
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Selection:
         since, until = _day(options.get("since"), "--since"), _day(options.get("until"), "--until")
         if since and until and since > until:
             raise OnsiError(f"--since {since} is after --until {until}; swap them.")
-        return cls(_conditions(options.get("where") or []), since, until)
+        return cls(_conditions(options.get("where")), since, until)
 
     @property
     def uses_dates(self) -> bool:
@@ -48,7 +50,7 @@ class Selection:
 
     def in_period(self, dates: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
         """A row with no date is in no period."""
-        days = numbers(dates.cast(pa.int32()).fill_null(arrow(np.array([NO_DAY], np.int32))[0]))
+        days = numbers(dates.cast(pa.int32()).fill_null(arrow(np.array([np.iinfo(np.int32).min], np.int32))[0]))
         first, last = ((self.since or date.min) - EPOCH).days, ((self.until or date.max) - EPOCH).days
         return (days >= first) & (days <= last)
 
@@ -60,16 +62,17 @@ def has_value(cells: pa.ChunkedArray, wanted: list[str], is_rating: bool) -> NDA
 
 
 def _key(cell: str, is_rating: bool) -> str | float:
-    rating = parse_rating(cell) if is_rating else float("nan")
+    rating = float(np.fmax(parse_rating(cell), parse_thumb(cell))) if is_rating else np.nan
     return rating if rating == rating else re.sub(r"^(-?\d+)\.0$", r"\1", folded(cell))
 
 
 def _conditions(where: object) -> dict[str, list[str]]:
+    if where is None or (isinstance(where, str) and not where):
+        return {}
     if isinstance(where, Mapping):
-        lists = {name: value if isinstance(value, list | tuple | set) else [value] for name, value in where.items()}
-        return {str(name): list(map(cell_text, values)) for name, values in lists.items()}
+        return {str(name): list(map(cell_text, _several(values))) for name, values in where.items()}
     conditions: dict[str, list[str]] = {}
-    for condition in where if isinstance(where, list | tuple) else [where]:
+    for condition in _several(where):
         name, equals, value = str(condition).partition("=")
         if not equals or not name.strip():
             raise OnsiError(f"Cannot read --where {quoted(str(condition))}; write it as COLUMN=VALUE.")
@@ -77,15 +80,23 @@ def _conditions(where: object) -> dict[str, list[str]]:
     return conditions
 
 
+def _several(value: object) -> Iterable[object]:
+    """A list, an array, a Series or a range as it is, and anything else alone."""
+    if isinstance(value, np.ndarray):
+        return value.ravel()
+    return value if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+
+
 def _day(given: str | date | None, option: str) -> date | None:
-    """A year or a month stands for its first day, or after `--until` for its last."""
+    """A year, a quarter or a month stands for its first day, or after `--until` for its last."""
     if given is None or isinstance(given, date):
         return given.date() if isinstance(given, datetime) else given
-    text, is_end = str(given).strip(), option == "--until"
-    if re.fullmatch(r"\d{4}", text):
-        text += "-12" if is_end else "-01"
-    day = next(filter(None, readings(text)), None)
-    if day is None or order_shown(text) is Order.EITHER:
-        raise OnsiError(f"Cannot tell which day {option} {quoted(text)} is; write it like 2024-01-31.")
-    is_month = re.fullmatch(r"\d{4}[-/]\d\d?|(\d\d?|[A-Za-z]+)[-/., ]+\d{4}", text)
-    return day.replace(day=calendar.monthrange(day.year, day.month)[1]) if is_month and is_end else day
+    text = plain(str(given))
+    days = set(readings(text)[: MONTH_FIRST + 1]) - {None}
+    if len(days) != 1 or not (day := days.pop()):
+        raise OnsiError(f"Cannot tell which day {option} {quoted(str(given))} is; write it like 2024-01-31.")
+    spans = ((YEAR, 12), (QUARTER, 3), (_MONTH, 1))
+    if option == "--until" and (months := next((span for pattern, span in spans if pattern.fullmatch(text)), 0)):
+        last = day.month + months - 1
+        return date(day.year, last, calendar.monthrange(day.year, last)[1])
+    return day

@@ -4,7 +4,6 @@ import atexit
 import glob
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -22,12 +21,13 @@ from onsi.reviews.formats.frames import read_frame, read_parquet
 from onsi.reviews.formats.records import read_json
 from onsi.reviews.formats.streams import File
 from onsi.reviews.options import ReadOptions, Source
-from onsi.reviews.raw import RawTable
+from onsi.reviews.raw import BATCH_BYTES, RawTable
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods", ".gz")
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _NOT_REVIEWS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"<?xml", b"<!doctype", b"<!DOCTYPE", b"<html", b"\x7fELF")
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*[\[{"])')
+_JSON_START_CHARACTERS = 200
 
 
 @dataclass
@@ -42,28 +42,37 @@ class Input:
 
 
 def inputs_of(source: Source, options: ReadOptions) -> list[Input]:
+    if hasattr(source, "read") and not hasattr(source, "iloc") and not hasattr(source, "get_chunk"):
+        return [Input(_opened_file(source, options.get("encoding")), options.get("sheet"))]
     names = file_names(source)
     if names is None:
-        return [Input(_in_memory(source))]
+        return list(map(Input, _in_memory(source)))
     paths = {path.resolve(): path for name in names for path in expanded(name)}
     return [Input(_file(path, options.get("encoding")), options.get("sheet")) for path in paths.values()]
 
 
-def _in_memory(source: Any) -> Any:
+def _in_memory(source: Any) -> list[Any]:
+    """Its tables."""
     if hasattr(source, "npartitions"):
         raise OnsiError(
             "The reviews are in a Dask collection; pass them to onsi.tag_partitions, or compute them first."
         )
-    if hasattr(source, "iloc") or isinstance(source, pa.Table):
-        return source
+    if _is_table(source):
+        return [source]
     if hasattr(source, "columns") or isinstance(source, bytes | dict) or not isinstance(source, Iterable):
         raise OnsiError(
             f"Cannot read reviews from a {type(source).__name__}; pass a path, a pandas DataFrame or texts."
         )
     items = list(source)
-    if items and isinstance(items[0], dict | list | tuple | os.PathLike):
+    if items and all(map(_is_table, items)):
+        return items
+    if any(isinstance(item, Iterable | os.PathLike) and not isinstance(item, str | bytes) for item in items):
         raise OnsiError("Cannot read those as texts; put records in a DataFrame, and paths in a list.")
-    return items
+    return [items]
+
+
+def _is_table(item: object) -> bool:
+    return hasattr(item, "iloc") or isinstance(item, pa.Table | pa.RecordBatch)
 
 
 def file_names(source: Source) -> list[str] | None:
@@ -101,13 +110,25 @@ def _file(path: Path, encoding: str | None) -> File:
         return File(_spooled(pipe), printable(str(path)), encoding, path)
 
 
-def _spooled(stream: IO[bytes]) -> Path:
+def _opened_file(stream: Any, encoding: str | None) -> File:
+    """A file in text mode has been decoded already."""
+    name = stream.name if isinstance(getattr(stream, "name", None), str) else "the open file"
+    try:
+        is_text = isinstance(stream.read(0), str)
+        copy = _spooled(stream)
+    except (OSError, ValueError) as error:
+        raise OnsiError(f"Cannot read {printable(name)} as it was opened ({error}); pass its path.") from error
+    return File(copy, printable(name), "utf-8" if is_text else encoding, Path(name))
+
+
+def _spooled(stream: IO[Any]) -> Path:
     """A pipe can be read only once, and settling columns and dates takes more than one look."""
     until_exit = ExitStack()
     atexit.register(until_exit.close)
     path = until_exit.enter_context(scratch_folder()) / "copy"
     with path.open("wb") as copy:
-        shutil.copyfileobj(stream, copy)
+        while chunk := stream.read(BATCH_BYTES):
+            copy.write(chunk.encode(errors="replace") if isinstance(chunk, str) else chunk)
     return path
 
 
@@ -126,7 +147,7 @@ def _read_file(file: File, sheet: str | None) -> RawTable:
     if mark.startswith(_NOT_REVIEWS):
         raise OnsiError(f"{file.name} is not a table; save the reviews as CSV, .xlsx, JSON, Parquet or plain text.")
     with file.text() as text:
-        is_json = file.suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text.read(200))
+        is_json = file.suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(text.read(_JSON_START_CHARACTERS))
     table = read_json(file) if is_json else read_delimited(file)
     if file.encoding != "utf-8-sig":
         # No code page can be told from the others for sure.

@@ -14,6 +14,7 @@ from onsi.core.arrays import arrow, mapped, numbers, string, strings, whole
 from onsi.core.wording import beside
 from onsi.reviews.reading import KEPT
 from onsi.tagging.answers import Read
+from onsi.reviews.repeats import REPEATED
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Matches
 from onsi.tagging.questions import OPEN, Asked, question_lean
@@ -83,6 +84,8 @@ def tag_batch(
     answers, matches = match_batch(matcher, batch, prompts)
     tokens = matches.clauses.tokens
     status = statuses(tokens)
+    if REPEATED in batch.column_names:
+        status[numbers(batch[REPEATED]) > 0] = Status.REPEATED
     is_ok = status == Status.OK
     found, bands, answered = matcher.answers.applied(matches, batch["text"], is_ok, quotes, read)
     owner = numbers(found["text_index"])

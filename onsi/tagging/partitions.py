@@ -14,9 +14,10 @@ from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
+from onsi.reviews.cleaning import Survey
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.problems import Problems
-from onsi.reviews.reading import Reviews, Survey
+from onsi.reviews.reading import Reviews
 from onsi.reviews.sources import Input, inputs_of
 from onsi.tagging.batches import TaggedBatch, as_frame, tag_batch, with_written_dates
 from onsi.tagging.folder import check_folder, new_folder, write_manifest, write_part
@@ -124,7 +125,7 @@ def _connected(scheduler: str) -> Iterator[None]:
 
 
 def _plan(dask: Any, ontology: Ontology, reviews: Reviews, contents: Sequence[Any]) -> tuple[Job, list[int]]:
-    """A first pass over the short columns gives each partition its first row, and settles what all must share."""
+    """A first pass gives each partition its first row, and settles what all must share."""
     shared = dask.delayed(reviews.part([], 1), traverse=False)
     surveys: list[Survey] = dask.compute(*(dask.delayed(_survey)(shared, content) for content in contents))
     first_rows = list(accumulate((survey.rows for survey in surveys[:-1]), initial=1))

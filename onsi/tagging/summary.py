@@ -34,6 +34,7 @@ class Summary:
     not_english: int = 0
     malformed: int = 0
     mentions: int = 0
+    repeated: int = 0
     unknown: Counter[str] = field(default_factory=Counter, repr=False)
     bands: Counter[tuple[str, int]] = field(default_factory=Counter, repr=False)
     answered: Counter[tuple[str, str]] = field(default_factory=Counter, repr=False)
@@ -45,11 +46,13 @@ class Summary:
         counts = np.bincount(status, minlength=len(Status)).tolist()
         tagged = int(np.count_nonzero(np.diff(mention_rows, prepend=-1)))
         others = counts[Status.EMPTY], counts[Status.NON_ANSWER], counts[Status.NOT_ENGLISH]
-        return cls(tagged, counts[Status.OK] - tagged, *others, mentions=len(mention_rows), unknown=unknown)
+        untagged, repeated = counts[Status.OK] - tagged, counts[Status.REPEATED]
+        return cls(tagged, untagged, *others, mentions=len(mention_rows), repeated=repeated, unknown=unknown)
 
     @property
     def read(self) -> int:
-        return self.tagged + self.untagged + self.empty + self.non_answer + self.not_english + self.malformed
+        skipped = self.empty + self.non_answer + self.not_english + self.malformed + self.repeated
+        return self.tagged + self.untagged + skipped
 
     @property
     def unknown_terms(self) -> list[tuple[str, int]]:
@@ -83,6 +86,7 @@ class Summary:
     def __str__(self) -> str:
         counts = f"{self.tagged:,} tagged, {self.untagged:,} untagged, {self.empty:,} empty"
         rarer = {"non-answer": self.non_answer, "not English": self.not_english, "malformed": self.malformed}
+        rarer["repeated"] = self.repeated
         counts += "".join(f", {count:,} {name}" for name, count in rarer.items() if count)
         terms = ", ".join(f"{printable(word[:40])} ({count:,})" for word, count in self.unknown_terms)
         rows = f"{self.read:,} row{'s' * (self.read != 1)} read: {counts}."

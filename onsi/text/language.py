@@ -18,6 +18,8 @@ class Status(IntEnum):
     EMPTY = 1
     NON_ANSWER = 2
     NOT_ENGLISH = 3
+    # Only the reader of files can tell.
+    REPEATED = 4
 
 
 # What a token says about the language, and about whether anything was answered.

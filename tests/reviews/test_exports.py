@@ -203,7 +203,7 @@ def test_an_incomplete_first_review_is_no_header(tmp_path, first):
 def test_a_survey_with_a_row_per_question(tmp_path):
     columns = {"Respondent ID": sorted(IDS[:6] * 2), "FFT question": ["What was good?", "How could we improve?"] * 6}
     table = open_reviews(saved(tmp_path / "t.csv", columns | {"FFT answer": TEXTS})).table()
-    assert (table.column_names, table["text"].to_pylist()) == (["row", "text", "id", "question"], TEXTS)
+    assert (table.column_names[:4], table["text"].to_pylist()) == (["row", "text", "id", "question"], TEXTS)
 
 
 @pytest.mark.parametrize("homes", [["GB", "US"] * 6, ["Leeds, UK", "Austin, Texas"] * 6, PEOPLE])

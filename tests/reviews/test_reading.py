@@ -20,6 +20,7 @@ from onsi import OnsiError
 from onsi.core import limits
 from onsi.reviews.examples import read_examples
 from onsi.reviews.reading import open_reviews
+from onsi.reviews.repeats import REPEATED
 
 HEADER = ["id", "review", "hospital", "rating", "date"]
 ROWS = [
@@ -54,7 +55,7 @@ def workbook(path, **sheets):
 
 
 def read(source, **options):
-    return open_reviews(source, **options).table().to_pylist()
+    return open_reviews(source, **options).table().drop_columns(REPEATED).to_pylist()
 
 
 def column(name, cells, **options):
@@ -147,7 +148,7 @@ def test_formats_from_files_and_standard_input(tmp_path, file, monkeypatch, kind
     }[kind]()
     content = gzip.compress(content) if packed else content
     reviews = open_reviews(file(content, f"march.{kind}" + ".gz" * packed))
-    assert (reviews.table().to_pylist(), reviews.name) == (EXPECTED, "march")
+    assert (reviews.table().drop_columns(REPEATED).to_pylist(), reviews.name) == (EXPECTED, "march")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
     assert read("-") == EXPECTED
 
@@ -285,7 +286,10 @@ def test_batches_stay_small_when_reviews_grow(tmp_path):
     pq.write_table(pa.table({"text": texts}), tmp_path / "a.parquet")
     batches = list(open_reviews(tmp_path / "a.parquet").batches())
     assert max(batch.nbytes for batch in batches) < 7_000_000
-    assert pa.concat_tables(batches).to_pydict() == {"row": list(range(1, 2_151)), "text": texts}
+    assert pa.concat_tables(batches).select(["row", "text"]).to_pydict() == {
+        "row": list(range(1, 2_151)),
+        "text": texts,
+    }
 
 
 @pytest.mark.parametrize(

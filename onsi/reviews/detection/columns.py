@@ -7,20 +7,27 @@ from dataclasses import dataclass, field
 
 from onsi.core.errors import OnsiError
 from onsi.core.wording import listed, quoted, quoted_header
-from onsi.reviews.detection import names
-from onsi.reviews.detection.dates import readings
-from onsi.reviews.detection.names import name_score, name_words
-from onsi.reviews.detection.profile import Profile
+from onsi.reviews.detection.dates import YEAR_FIRST, readings
+from onsi.reviews.detection.profile import MOST, NEARLY_ALL, Profile
+from onsi.reviews.detection.ratings import PERCENT, is_turned, parse_rating, parse_thumb
 from onsi.reviews.detection.text_column import find_text
-from onsi.reviews.detection.values import folded, parse_rating
+from onsi.reviews.detection.values import folded
 from onsi.reviews.options import ReadOptions
 from onsi.reviews.raw import RawTable
+from onsi.text.english import column_names as names
+from onsi.text.english.cell_words import SAYS_RATING
+from onsi.text.english.column_names import name_score, name_words
 
 ROLES = ("id", "provider", "date", "rating", "question")
 _MENTION_COLUMNS = {"row", "feature", "score", "sentiment", "start", "end"}
 _HOME = re.compile("[A-Z]{2}|.+, .+")
-_ASKS_FOR_RATING = re.compile(r"\b(rate|rating|overall|recommend|satisfied|stars)\b", re.IGNORECASE)
-_SAYS_RATING = re.compile(r"\bstars?\b|\d ?(/|out of|of) ?(5|10)\b(?![/.-])|[★⭐]|^rated", re.IGNORECASE)
+# A name that fits a role scores 10 or more (see column_names). Other evidence ranks below it, or among the weaker
+# names: a recurring "name" is a likelier provider than a "location".
+_BY_CONTENTS, _BY_AVERAGE, _BY_STARS, _BY_QUESTION, _BY_RECURRING_NAME = 1, 3, 4, 5, 15
+# What breaks a tie, or keeps a column in the running when no other is.
+_SLIGHTLY = 0.01
+# The start of a question names its column from this many letters.
+_TELLING_LETTERS = 8
 
 
 @dataclass
@@ -71,7 +78,7 @@ def column_named(table: RawTable, wanted: str, option: str = "") -> str:
         lambda _, name: folded(name) == key,
         lambda number, _: str(number) == key,
         lambda _, name: key in map(folded, name.split(": ")),
-        lambda _, name: len(key) >= 8 and names.is_question(name) and folded(name).startswith(key),
+        lambda _, name: len(key) >= _TELLING_LETTERS and names.is_question(name) and folded(name).startswith(key),
     ]
     for test in tests:
         found = [(number, name) for number, name in enumerate(headers, 1) if test(number, name)]
@@ -92,7 +99,7 @@ def _choose(role: str, free: list[Profile], columns: Columns, profiles: dict[str
         "provider": lambda column: _as_provider(column, profiles[columns.text[0]]),
         "date": _as_date,
         "rating": lambda column: _as_rating(column, provider),
-        "id": lambda column: _as_id(column, "question" in columns.roles),
+        "id": lambda column: _as_id(column, profiles[columns.text[0]], "question" in columns.roles),
     }
     scores = [scorers[role](column) for column in free]
     best = [column for column, score in zip(free, scores, strict=True) if 0 < score == max(scores)]
@@ -104,9 +111,9 @@ def _choose(role: str, free: list[Profile], columns: Columns, profiles: dict[str
 
 def _spelt_out(provider: Profile, free: list[Profile]) -> str:
     """A `place_id` gives way to a `name` or `title` that groups the rows alike."""
-    if provider.repeats and {"id", "code", "asin"}.intersection(name_words(provider.name)):
+    if provider.repeats and names.CODES.intersection(name_words(provider.name)):
         for column in free:
-            is_name = name_words(column.name) in (("name",), ("title",), ("parent", "name"), ("parent", "title"))
+            is_name = " ".join(name_words(column.name)).removeprefix("parent ") in names.NAMES
             if is_name and _meaning("provider", column) == _meaning("provider", provider):
                 return column.name
     return provider.name
@@ -115,28 +122,30 @@ def _spelt_out(provider: Profile, free: list[Profile]) -> str:
 def _meaning(role: str, column: Profile) -> tuple[object, ...]:
     """Equal for columns that say the same in different spellings."""
     if role == "date":
-        return tuple(max(filter(None, readings(cell)), default=None) for cell in column.cells)
+        return tuple(max(filter(None, readings(cell)[:YEAR_FIRST]), default=None) for cell in column.cells)
     if role == "rating":
-        return tuple(str(parse_rating(cell)) for cell in column.cells)
+        return tuple(f"{parse_rating(cell)} {parse_thumb(cell)}" for cell in column.cells)
     groups: dict[str, int] = {}
     return tuple(groups.setdefault(cell, len(groups)) for cell in column.cells)
 
 
 def _if_empty(column: Profile, score: float) -> float:
     """A well-named column may fill up further down than was looked."""
-    return score / 100 if column.may_fill_later else 0
+    return score * _SLIGHTLY if column.may_fill_later else 0
 
 
 def _as_question(column: Profile) -> float:
     """By its name, or because a few questions recur in it."""
     is_named = "question" in name_words(column.name)
-    by_contents = column.repeats and column.share(names.is_question) > (0.3 if is_named else 0.8)
+    by_contents = column.repeats and column.share(names.is_question) > (1 - NEARLY_ALL if is_named else NEARLY_ALL)
     return (name_score(column.name, names.QUESTION) or by_contents) if column.values else 0
 
 
-def _as_id(column: Profile, has_questions: bool) -> float:
-    """An id that repeats is the provider's, unless a respondent has a row for each question."""
-    return name_score(column.name, names.ID) if column.values and (has_questions or not column.repeats) else 0
+def _as_id(column: Profile, text: Profile, has_questions: bool) -> float:
+    """An id that comes with several texts is the provider's, unless a respondent has a row for each question."""
+    firsts = [cell for cell, _ in set(zip(column.cells, text.cells, strict=True))]
+    is_own = has_questions or not Profile(column.name, firsts).repeats
+    return name_score(column.name, names.ID) if column.values and is_own else 0
 
 
 def _as_provider(column: Profile, text: Profile) -> float:
@@ -144,19 +153,23 @@ def _as_provider(column: Profile, text: Profile) -> float:
     words = set(name_words(column.name))
     if not column.values:
         return _if_empty(column, score)
-    if column.is_links or (column.is_ratings and not words & {"id", "code", "provider"}):
+    if column.is_links or (column.is_ratings and not words & {*names.CODES, "provider"}):
         return 0
-    if "parent" in words and not words & {"name", "title", "asin"}:
+    if "parent" in words and not words & {*names.NAMES, "asin"}:
         return 0
     if score:
-        score += (len(set(column.values)) > 1) / 2
+        score += (len(set(column.values)) > 1) * _SLIGHTLY
         # Reviewers have a location too: one that differs from row to row, "GB" or "Leeds, UK".
-        return score if score > 15 or (column.repeats and column.share(_HOME.fullmatch) < 0.4) else 0
-    if words in ({"name"}, {"title"}):
-        return 15 * column.repeats
+        return (
+            score
+            if score > _BY_RECURRING_NAME or (column.repeats and column.share(_HOME.fullmatch) < 1 - NEARLY_ALL)
+            else 0
+        )
+    if len(words) == 1 and words <= names.NAMES:
+        return _BY_RECURRING_NAME * column.repeats
     if names.is_question(column.name):
         asks_which = words & {"which"} and any(names.PROVIDER.keys.get(word) for word in words)
-        return 5 * bool(asks_which and column.repeats)
+        return _BY_QUESTION * bool(asks_which and column.repeats)
     has_no_names = not name_score(text.name, names.TEXT) and not names.is_question(text.name)
     return has_no_names and column.repeats and column.is_proper_names
 
@@ -166,36 +179,33 @@ def _as_date(column: Profile) -> float:
     if not column.values:
         return _if_empty(column, score)
     if column.is_dates:
-        is_other = names.names_reply(column.name) or words & {
-            "response",
-            "birth",
-            "dob",
-            "scraped",
-            "version",
-            "parent",
-        }
-        by_contents = 0 if is_other or column.is_numbers else 1
-        return score + (not column.is_numbers) / 2 + ("date" in words) / 4 if score else by_contents
+        if score:
+            return score + _SLIGHTLY * (2 * (not column.is_numbers) + ("date" in words))
+        return 0 if names.names_reply(column.name) or words & names.OTHER_DATES or column.is_numbers else _BY_CONTENTS
     # Dates that cannot be read are still reported by the commands that need them.
-    return 0.5 if score and "date" in words else 0
+    return _BY_CONTENTS / 2 if score and "date" in words else 0
 
 
 def _as_rating(column: Profile, provider: Profile | None) -> float:
     score = name_score(column.name, names.RATING)
     if not column.values:
         return _if_empty(column, score)
-    if not column.is_ratings and not (score and column.share(lambda cell: 0 <= parse_rating(cell) <= 100) > 0.5):
+    asked = names.ASKS_FOR_RATING.intersection(name_words(column.name)) if names.is_question(column.name) else set()
+    is_thumbs = name_score(column.name, names.THUMBS) > 0
+    if column.share(lambda cell: parse_thumb(cell) >= 0) > MOST or (is_thumbs and set(column.values) == {"0", "1"}):
+        # Any scale says more than yes or no.
+        return _BY_CONTENTS / 2 * bool(score or asked or is_thumbs)
+    if score and column.share(lambda cell: 0 <= parse_rating(cell) <= PERCENT or is_turned(cell)) > MOST:
+        return _BY_AVERAGE + score * _SLIGHTLY if _is_average(column, provider) else score
+    if not column.is_ratings:
         return 0
-    if score:
-        return score / 4 if _is_average(column, provider) else score
-    if column.share(_SAYS_RATING.search) > 0.8:
-        return 4
-    asked = {word.lower() for word in _ASKS_FOR_RATING.findall(column.name)}
-    return 1 + ("overall" in asked) if asked and names.is_question(column.name) else 0
+    if column.share(SAYS_RATING.search) > NEARLY_ALL:
+        return _BY_STARS
+    return _BY_CONTENTS + ("overall" in asked) if asked else 0
 
 
 def _is_average(column: Profile, provider: Profile | None) -> bool:
     """A provider's own score is repeated on each of its reviews."""
     if provider and provider.repeats:
         return len(set(zip(provider.cells, column.cells, strict=True))) == len(set(provider.cells))
-    return column.share(lambda cell: math.fmod(parse_rating(cell), 0.5) > 0) > 0.5
+    return column.share(lambda cell: math.fmod(parse_rating(cell), 0.5) > 0) > MOST

@@ -1,24 +1,18 @@
 """Which column holds the reviews."""
 
 from collections.abc import Collection
+from math import inf
 
 from onsi.core.errors import OnsiError
 from onsi.core.wording import listed, quoted, quoted_header
-from onsi.reviews.detection.names import (
-    PROVIDER,
-    TEXT,
-    is_question,
-    name_score,
-    name_words,
-    names_reply,
-    names_secondary_text,
-)
 from onsi.reviews.detection.profile import Profile
+from onsi.text.english import column_names as names
+from onsi.text.english.column_names import PROVIDER, TEXT, is_asked, name_score, name_words, names_secondary_text
 
 # The score of "text" and "review", as against "comment" or "description".
 _SURE_NAME = max(TEXT.keys.values())
-# A body has this many times the prose of its title.
-_LEAD = 3
+# A body has this many times the prose of a column with no telling name, and of one that is called a title.
+_LEAD, _LEAD_OVER_TITLE = 3, 1.5
 
 
 def find_text(source: str, profiles: dict[str, Profile], taken: Collection[str]) -> str:
@@ -41,7 +35,7 @@ def _described(column: Profile) -> str:
 
 
 def _plausible(columns: list[Profile]) -> list[Profile]:
-    columns = [column for column in columns if not names_reply(column.name)]
+    columns = [column for column in columns if not names.names_reply(column.name)]
     named = [column for column in columns if name_score(column.name, TEXT) and column.is_words]
     free = [column for column in columns if column.prose and not column.is_choices and not column.is_replies]
     primary = [column for column in free if not names_secondary_text(column.name)]
@@ -50,33 +44,29 @@ def _plausible(columns: list[Profile]) -> list[Profile]:
     if best and (not rivals or any(column.values for column in best)):
         is_sure = any(name_score(column.name, TEXT) >= _SURE_NAME and column.prose for column in best)
         most = max(column.prose for column in best)
-        rivals = [column for column in rivals if _is_asked(column) or (not is_sure and column.prose > most)]
+        rivals = [column for column in rivals if is_asked(column.name) or (not is_sure and column.prose > most)]
         if not any(column.prose for column in best) and rivals:
             best = [column for column in best if not column.is_choices]
         return [column for column in columns if column in best or column in rivals]
-    return _leading(primary or free) or _only_words([c for c in columns if not names_secondary_text(c.name)])
-
-
-def _is_asked(column: Profile) -> bool:
-    """A survey question, or one side of a review such as "Cons"."""
-    sides = {"pros", "cons", "liked", "disliked", "positive", "negative", "review", "comment", "comments", "feedback"}
-    words = set(name_words(column.name))
-    return is_question(column.name) or bool(words & sides and not words & {"clean", "cleaned", "processed"})
+    # With no body that is named, or plainly longer, the title may be all that people wrote.
+    most = max((column.prose for column in primary if not is_asked(column.name)), default=inf)
+    titles = [c for c in free if names.TITLES & set(name_words(c.name)) and _LEAD_OVER_TITLE * c.prose > most]
+    return _leading([c for c in free if c in primary or c in titles] or free) or _only_words(
+        [c for c in columns if not names_secondary_text(c.name)]
+    )
 
 
 def _best_named(named: list[Profile], free: list[Profile]) -> list[Profile]:
     written = [column for column in named if column in free]
     if written:
         sure = [column for column in written if name_score(column.name, TEXT) >= _SURE_NAME]
-        # Beside a review, a "description" is the product's and a "response" is the owner's.
-        beside = {"description", "response", "responses", "answer", "snippet"}
-        return [column for column in written if not (sure and beside.intersection(name_words(column.name)))]
+        return [column for column in written if not (sure and names.BESIDE_REVIEWS & set(name_words(column.name)))]
     filled = [column for column in named if column.values] or named
     return sorted(filled, key=lambda column: (name_score(column.name, TEXT), column.prose), reverse=True)[:1]
 
 
 def _leading(free: list[Profile]) -> list[Profile]:
-    if any(map(_is_asked, free)):
+    if any(is_asked(column.name) for column in free):
         return free
     most = max((column.prose for column in free), default=0)
     return [column for column in free if _LEAD * column.prose > most]
@@ -86,5 +76,5 @@ def _only_words(columns: list[Profile]) -> list[Profile]:
     """Reviews of a word or two will do if nothing else could be meant."""
     worded = [column for column in columns if column.values and column.is_words and not column.is_choices]
     found = [column for column in worded if not (column.is_replies or column.is_proper_names or column.repeats)]
-    found = [column for column in found if is_question(column.name)] or found
+    found = [column for column in found if names.is_question(column.name)] or found
     return found if len(found) == 1 and name_score(found[0].name, PROVIDER) == 0 else []

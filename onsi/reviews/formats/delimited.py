@@ -6,14 +6,15 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
+from statistics import mode
 
 from onsi.core import limits
 from onsi.core.errors import OnsiError
-from onsi.reviews.detection.names import names_text
 from onsi.reviews.formats.grid import Misquoted, grid_table
-from onsi.reviews.formats.headers import Layout
+from onsi.reviews.formats.headers import TOP_ROWS, Layout
 from onsi.reviews.formats.streams import File
 from onsi.reviews.raw import RawTable
+from onsi.text.english.column_names import names_text
 
 _SEPARATORS = [",", "\t", ";", "|"]
 # A control code that stands in for the separator of a file with one column.
@@ -21,12 +22,19 @@ _NO_SEPARATOR = "\x1f"
 _PROSE = re.compile(r'[^,\t;|"\r\n]+')
 _QUOTED_CELL = re.compile(r'(?<![^,\r\n])"(?:[^"]|"")*+"(?![^,\r\n])')
 _SEPARATOR_LINE = re.compile(r'"?sep=."?\W*$')
+_INCHES = re.compile(r' \d+"\s*$')
+_HEAD_CHARACTERS = 30_000
+_NEARLY_ALL, _FEW_LINES = 0.9, 5
+# Lines of prose hardly have this many separators with no space after them, evenly spread.
+_TELLING_SEPARATORS = 3
+# Reading lines again must not take quadratic time.
+_REREAD_LINES, _REREAD_PER_ROW = 1_000_000, 5
 
 
 def read_delimited(file: File) -> RawTable:
     # The csv module has one limit for the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
-    head = "".join(line[:30_000] for line in islice(_lines(file), 60))[:30_000]
+    head = "".join(line[:_HEAD_CHARACTERS] for line in islice(_lines(file), 2 * TOP_ROWS))[:_HEAD_CHARACTERS]
     separator = _separator(head)
     rows = _split(head, separator)
     if file.suffix not in (".csv", ".tsv") and not _is_table(rows, separator, file.suffix):
@@ -34,7 +42,7 @@ def read_delimited(file: File) -> RawTable:
     spaced = _is_spaced(next((row for row in rows if len(row) > 1), []))
     if spaced and separator != "\t" and (len(rows[0]) == 1 or not _is_even(rows)) and not _is_named(rows):
         separator, spaced = _NO_SEPARATOR, False
-    return grid_table(file.name, lambda: _records(file, separator, spaced), separator)
+    return grid_table(file.name, lambda: _records(file, separator, spaced, mode(map(len, rows or [[]]))), separator)
 
 
 def _separator(head: str) -> str:
@@ -77,7 +85,7 @@ def _is_table(rows: list[list[str]], separator: str, suffix: str) -> bool:
 
 def _is_named(rows: list[list[str]]) -> bool:
     """Whether one of the first rows names a text column among others, and the next rows bear it out."""
-    for at, row in enumerate(rows[:20]):
+    for at, row in enumerate(rows[:TOP_ROWS]):
         if len(row) > 1 and any(map(names_text, row)):
             return not _is_spaced(row) or _is_even(rows[at:])
     return False
@@ -85,8 +93,8 @@ def _is_named(rows: list[list[str]]) -> bool:
 
 def _is_even(rows: list[list[str]]) -> bool:
     """The last row may have been cut off."""
-    whole = rows[:-1] if len(rows) > 5 else rows
-    return sum(len(row) == len(rows[0]) for row in whole) >= 0.9 * len(whole)
+    whole = rows[:-1] if len(rows) > _FEW_LINES else rows
+    return sum(len(row) == len(rows[0]) for row in whole) >= _NEARLY_ALL * len(whole)
 
 
 def _is_spaced(row: list[str]) -> bool:
@@ -94,7 +102,19 @@ def _is_spaced(row: list[str]) -> bool:
     return any(row[1:]) and all(cell.startswith(" ") for cell in row[1:] if cell)
 
 
-def _records(file: File, separator: str, padded: bool) -> Iterator[list[str]]:
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether the lines of one valid record are rows between two stray quotation marks, and no review's paragraphs."""
+    if width == 1:
+        return len(lines) >= _FEW_LINES and all(map(str.strip, lines)) and bool(_INCHES.search(lines[-1]))
+    filled = [line for line in lines if line.strip()]
+    fit = [
+        line.count(separator) - line.count(f"{separator} ") == width - 1 and any(map(str.isalpha, line))
+        for line in filled
+    ]
+    return fit[0] and fit[-1] and sum(fit) >= max(_NEARLY_ALL * len(fit), _TELLING_SEPARATORS / (width - 1), 2)
+
+
+def _records(file: File, separator: str, padded: bool, width: int) -> Iterator[list[str]]:
     """A stray quotation mark spoils only its own line: the lines that it swallowed are read again."""
     lines = _lines(file)
     current: list[str] = []
@@ -109,13 +129,15 @@ def _records(file: File, separator: str, padded: bool) -> Iterator[list[str]]:
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=padded, strict=True):
+                if len(current) > 1 and _are_rows(current, separator, width):
+                    raise csv.Error
                 current.clear()
                 count += 1
                 yield cells
             return
         except csv.Error as error:
             repeated += len(current)
-            if repeated > 1_000_000 + 5 * count:
+            if repeated > _REREAD_LINES + _REREAD_PER_ROW * count:
                 raise OnsiError(f"The quotation marks in {file.name} do not pair up; export it again.") from error
             yield Misquoted(current[0], separator)
             again.extendleft(reversed(current[1:]))

@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from onsi.core.arrays import string, strings
+from onsi.core.arrays import arrow, string, strings
 from onsi.core.errors import OnsiError
 from onsi.reviews.formats.streams import File
 from onsi.reviews.raw import BATCH_BYTES, BATCH_ROWS, SAMPLE_ROWS, Block, RawTable, check_width, unique_names
+
+_LARGEST_WHOLE = arrow(np.array([2.0**63]))[0]
 
 
 def read_parquet(file: File) -> RawTable:
@@ -46,8 +50,8 @@ def _parquet(file: File) -> Iterator[Any]:
 
 def read_frame(source: Any) -> RawTable:
     """A DataFrame, a Series, an Arrow table or a list of texts."""
-    if isinstance(source, pa.Table):
-        flat = _flat(source)
+    if isinstance(source, pa.Table | pa.RecordBatch):
+        flat = _flat(pa.table(source))
         return _in_memory(flat.column_names, flat.num_rows, lambda at, rows: _as_text(flat.column(at)[rows]))
     if hasattr(source, "columns"):
         return _in_memory(map(str, source.columns), len(source), lambda at, rows: _from_series(source.iloc[rows, at]))
@@ -80,6 +84,8 @@ def _flat(table: pa.Table) -> pa.Table:
 
 
 def _from_series(series: Any) -> pa.Array:
+    if str(series.dtype).startswith("period"):
+        series = series.dt.start_time
     if series.dtype != object:
         try:
             return _as_text(pa.array(series))
@@ -89,8 +95,14 @@ def _from_series(series: Any) -> pa.Array:
 
 
 def _as_text(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if getattr(values.type, "extension_name", "") == "pandas.period":
+        return _from_series(values.to_pandas())
     try:
         text = values.cast(pa.large_string())
+        if pa.types.is_floating(values.type):
+            # pandas makes floats of a column of ids that has a blank, and Arrow writes long ones as 1.2e+10.
+            is_whole = pc.and_(pc.equal(values, pc.floor(values)), pc.less(pc.abs(values), _LARGEST_WHOLE))
+            text = pc.if_else(is_whole, values.cast(pa.int64(), safe=False).cast(text.type), text)
     except pa.ArrowException:
         return strings([cell_text(value) for value in values.to_pylist()])
     return text.fill_null(string("")) if text.null_count else text
@@ -101,7 +113,7 @@ def cell_text(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, float):
-        return "" if value != value else repr(float(value)).removesuffix(".0")
+        return "" if value != value else str(int(value)) if value.is_integer() else repr(float(value))
     if isinstance(value, list | tuple | set | frozenset) and all(isinstance(item, str) for item in value):
         return "|".join(value)
     if isinstance(value, list | dict):

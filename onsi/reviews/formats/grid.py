@@ -1,17 +1,19 @@
 """Rows of cells, from a delimited file or a sheet, as a table."""
 
 import csv
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, repeat
 from statistics import mode
 
 from onsi.core.errors import OnsiError
 from onsi.core.wording import rows_named
+from onsi.reviews.detection.values import folded
 from onsi.reviews.formats.headers import Layout, find_layout
 from onsi.reviews.raw import Block, Fault, RawTable, Row, check_width, first_rows, in_blocks
+from onsi.text.english.cell_words import TOTAL
 
-_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
+_TELLING_LETTERS = 3
 
 
 class Misquoted(list[str]):
@@ -27,12 +29,13 @@ def grid_table(
     name: str, rows: Callable[[], Iterator[list[str]]], separator: str = "", layout: Layout | None = None
 ) -> RawTable:
     head = first_rows(rows())
-    check_width(name, max(map(len, head[:50]), default=0))
+    check_width(name, max(map(len, head), default=0))
     headers, skipped, notes = layout or find_layout(head)
     usual = mode([len(row) for row in head[skipped:] if row] or [0])
 
     def body(source: Iterable[Sequence[str]]) -> Iterator[Row]:
-        return _without_tail(_fitted(islice(source, skipped, None), len(headers), usual, separator), len(headers))
+        fitted = _fitted(islice(source, skipped, None), len(headers), usual, separator)
+        return _without_tail(_marking_headers(fitted, head[:skipped], len(headers)), len(headers))
 
     def blocks(names: Sequence[str]) -> Iterator[Block]:
         return in_blocks(body(rows()), {name: headers.index(name) for name in names})
@@ -45,7 +48,8 @@ def grid_table(
             "name every column, and put text that holds the separator in quotes."
         )
     sample = [cells for cells, _ in first]
-    return RawTable(name, {header: [row[at] for row in sample] for at, header in enumerate(headers)}, blocks, notes)
+    columns = {header: [row[at] for row in sample] for at, header in enumerate(headers)}
+    return RawTable(name, columns, blocks, notes, is_parsed=True)
 
 
 def _fitted(rows: Iterable[Sequence[str]], width: int, usual: int, separator: str) -> Iterator[Row]:
@@ -74,6 +78,31 @@ def _fit(cells: Sequence[str], width: int, usual: int, separator: str) -> Row:
     return (cells[:width], None) if is_usual and not "".join(cells[width:]).strip() else ([""] * width, Fault.LONG)
 
 
+def _marking_headers(rows: Iterable[Row], top: Sequence[Sequence[str]], width: int) -> Iterator[Row]:
+    """Where exports were joined, the rows at the `top` come again, perhaps with the columns in another order."""
+
+    def key(cells: Sequence[str]) -> list[str]:
+        return [folded(cell).strip('"') for cell in cells]
+
+    known = {tuple(sorted(names)): names for row in top if any(names := key([*row, *[""] * width][:width]))}
+    # Most rows are let through on their first letters alone.
+    starts = {name[:_TELLING_LETTERS] for names in known.values() for name in names if name}
+    order = None
+    for row in rows:
+        first = (row[0][0] or next(filter(None, row[0]), "")) if row[0] else ""
+        if _start(first[: 2 * _TELLING_LETTERS]) in starts and (names := known.get(tuple(sorted(key(row[0]))))):
+            if len(set(names)) == width:
+                order = list(map(key(row[0]).index, names))
+            yield [""] * width, Fault.HEADER
+        else:
+            yield ([row[0][at] for at in order], row[1]) if order else row
+
+
+@lru_cache(maxsize=10_000)
+def _start(cell: str) -> str:
+    return folded(cell).lstrip('"')[:_TELLING_LETTERS]
+
+
 def _without_tail(rows: Iterable[Row], width: int) -> Iterator[Row]:
     """Blank rows and a row of totals count only if data follows them."""
     blank: Row = ([""] * width, None)
@@ -83,7 +112,7 @@ def _without_tail(rows: Iterable[Row], width: int) -> Iterator[Row]:
         cells, fault = row
         if not (fault or any(cells) or (width == 1 and cells)):
             blanks += 1
-        elif len(cells[0]) < 14 and width > 1 and _is_total(cells):
+        elif width > 1 and TOTAL.fullmatch(cells[0]) and not any(map(str.isalpha, "".join(cells[1:]))):
             totals.append((blanks, row))
             blanks = 0
         elif blanks or totals:
@@ -93,7 +122,3 @@ def _without_tail(rows: Iterable[Row], width: int) -> Iterator[Row]:
             totals, blanks = [], 0
         else:
             yield row
-
-
-def _is_total(cells: Sequence[str]) -> bool:
-    return bool(_TOTAL.fullmatch(cells[0])) and not any(map(str.isalpha, "".join(cells[1:])))

@@ -8,11 +8,11 @@ from typing import Any
 
 from onsi.core import limits
 from onsi.core.errors import OnsiError
-from onsi.reviews.detection.names import names_reply, names_text
 from onsi.reviews.detection.profile import Profile
 from onsi.reviews.formats.frames import cell_text
 from onsi.reviews.formats.streams import File
 from onsi.reviews.raw import SAMPLE_ROWS, Block, Fault, RawTable, Row, check_width, in_blocks
+from onsi.text.english.column_names import names_reply, names_text
 
 Record = dict[str, Any]
 # The lists to go into, from the outside in.
@@ -45,7 +45,7 @@ def _table(name: str, outer: Callable[[], Iterable[Record]]) -> RawTable:
     def blocks(names: Sequence[str]) -> Iterator[Block]:
         return in_blocks(rows(names), {name: at for at, name in enumerate(names)})
 
-    return RawTable(name, samples[route], blocks, [f"records under {'.'.join(route)!r}"] if route else [])
+    return RawTable(name, samples[route], blocks, [f"records under {'.'.join(route)!r}"] if route else [], True)
 
 
 def _outer_records(file: File) -> Callable[[], Iterable[Record]]:

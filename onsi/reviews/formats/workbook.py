@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import IO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -9,15 +10,18 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from onsi.core import limits
 from onsi.core.errors import OnsiError
 from onsi.core.wording import listed, quoted
-from onsi.reviews.detection.names import names_text
 from onsi.reviews.detection.profile import Profile
 from onsi.reviews.detection.values import folded
 from onsi.reviews.formats.frames import cell_text
 from onsi.reviews.formats.grid import grid_table
+from onsi.reviews.formats.headers import TOP_ROWS
 from onsi.reviews.formats.streams import File
 from onsi.reviews.raw import RawTable
+from onsi.text.english.column_names import names_text
 
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+# How much prose a sheet needs to rival one with a column named like reviews, or else the sheet with the most.
+_LEAD_OVER_NAMED, _SHARE_OF_MOST = 2, 0.1
 
 
 def read_workbook(file: File, sheet: str | None) -> RawTable:
@@ -69,9 +73,28 @@ def _sheet_names(name: str, book: CalamineWorkbook, wanted: str | None) -> list[
 
 
 def _sheet(name: str, book: CalamineWorkbook, sheet_name: str) -> RawTable:
-    sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=False)
-    # The iterator starts at the first row of the sheet and the first column in use. An empty sheet has none.
-    return grid_table(name, lambda: (list(map(cell_text, row)) for row in (sheet.iter_rows() if sheet.start else ())))
+    sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=True)
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if sheet.start and left >= sheet.start[1]:
+            merged.setdefault(top, []).append((left - sheet.start[1], bottom))
+
+    def rows() -> Iterator[list[str]]:
+        """A cell that is merged down counts in each of its rows, unless it is a review or the header of reviews."""
+        spanning: list[tuple[int, int, str]] = []
+        reviews: set[int] = set()
+        # The iterator starts at the first row of the sheet and the first column in use. An empty sheet has none.
+        for number, row in enumerate(sheet.iter_rows() if sheet.start else ()):
+            cells = list(map(cell_text, row))
+            if number < TOP_ROWS and not reviews and sum(map(bool, cells)) > 1:
+                reviews = {at for at, cell in enumerate(cells) if names_text(cell)}
+            for at, _, value in spanning:
+                cells[at] = value
+            starting = [(at, last, cells[at]) for at, last in merged.get(number, ()) if at < len(cells)]
+            spanning = [span for span in spanning + starting if span[1] > number and span[0] not in reviews]
+            yield cells
+
+    return grid_table(name, rows)
 
 
 def _sheet_with_reviews(name: str, tables: dict[str, RawTable]) -> str:
@@ -82,7 +105,11 @@ def _sheet_with_reviews(name: str, tables: dict[str, RawTable]) -> str:
     named = [sheet for sheet, table in filled.items() if any(map(names_text, table.sample))]
     prose = {sheet: _prose(table) for sheet, table in filled.items()}
     most = max(prose[sheet] for sheet in named or filled)
-    found = [sheet for sheet in filled if sheet in named or prose[sheet] >= (2 * most + 1 if named else most / 10)]
+    found = [
+        sheet
+        for sheet in filled
+        if sheet in named or prose[sheet] >= (_LEAD_OVER_NAMED * most + 1 if named else _SHARE_OF_MOST * most)
+    ]
     if len(found) > 1:
         choices = listed([quoted(sheet) for sheet in found], 20)
         raise OnsiError(f"Several sheets of {name} could be meant; choose one of {choices} with --sheet.")

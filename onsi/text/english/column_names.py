@@ -53,10 +53,11 @@ DATE = Vocabulary(
         "date datetime timestamp time at created published posted submitted submit written recorded reviewed day "
         "received completion",
         "month period when updated",
+        "quarter year",
     ),
     _company(
         "on and utc iso unix epoch millis since local creation create publish submission dates "
-        "comment response post year",
+        "comment response post",
         review=4, reviews=4, end=-1, start=-2, last=-5, update=-5, stay=-4, visit=-4, experience=-4, experienced=-4,
     ),
 )  # fmt: skip
@@ -64,18 +65,31 @@ RATING = Vocabulary(
     _ranked("rating stars star", "score overall rate ratings nps csat satisfaction grade"),
     _company("out to given your number num", review=4, reviews=4, reviewer=4, user=3, customer=3, guest=3),
 )
+THUMBS = Vocabulary(
+    _ranked("voted vote thumb thumbs recommend recommended recommends recommendation liked like satisfied"),
+    _company("up down or is would you do i does us to a friend review reviews user customer"),
+)
 ID = Vocabulary(
     _ranked("id uuid guid", "ref reference"),
     _company("unique", review=4, reviews=4, response=3, comment=3, feedback=3, submission=3, respondent=2, record=1),
 )
 QUESTION = Vocabulary(_ranked("question prompt"), _company("survey asked", text=2, title=1, wording=2, name=0))
 
+TITLES = frozenset("title summary headline heading subject".split())
+# A provider has one of these, and one of those.
+NAMES, CODES = frozenset(["name", "title"]), frozenset(["id", "code", "asin"])
+OTHER_DATES = frozenset("response birth dob scraped version parent".split())
+# Beside a review, a "description" is the product's and a "response" is the owner's.
+BESIDE_REVIEWS = frozenset("description response responses answer snippet".split())
+ASKS_FOR_RATING = frozenset("rate rating overall recommend satisfied stars".split())
+
+_SIDES = frozenset("pros cons liked disliked positive negative review comment comments feedback".split())
+_DERIVED = frozenset(["clean", "cleaned", "processed"])
 _REPLY = {"reply", "replies", "replied", "owner", "developer", "management", "manager"}
 _RESPONDER = {"business", "company", "hotel", "seller", "provider", "host", "official", "our", "from", "staff"}
-_SECONDARY = {
-    "title", "summary", "headline", "heading", "subject", "translated", "translation", "address", "name", "url",
-    "link", "question", "prompt", "parent", "labels", "tags", "categories", "quote", "terms",
-}  # fmt: skip
+_SECONDARY = TITLES | set(
+    "translated translation address name url link question prompt parent labels tags categories quote terms".split()
+)
 
 
 @lru_cache(maxsize=20_000)
@@ -108,6 +122,12 @@ def names_text(cell: str) -> bool:
 
 def is_question(name: str) -> bool:
     return bool(_QUESTION.search(name[:1000]))
+
+
+def is_asked(name: str) -> bool:
+    """A survey question, or one side of a review such as "Cons"."""
+    words = set(name_words(name))
+    return is_question(name) or bool(words & _SIDES and not words & _DERIVED)
 
 
 def names_reply(name: str) -> bool:
