@@ -111,6 +111,7 @@ def _method(summary: Summary, options: ReadOptions) -> View:
         "without an answer": summary.non_answer,
         "not in English": summary.not_english,
         "malformed": summary.malformed,
+        "repeated": summary.repeated,
     }
     unknown = [(word, times) for word, times in summary.unknown_terms if times >= SMALLEST_CELL]
     return {

@@ -68,6 +68,8 @@ def filter_reviews(
     and only the counts are returned.
     """
     request = Request(requirements, examples, embedding_share, threshold, seed)
+    # The filter sets floods of copies aside itself, and says so.
+    options.setdefault("repeats", "keep")
     reviews = open_reviews(source, **options)
     _check_outputs(output, save, force, [*reviews.paths, *request.examples.paths])
     table = reviews.table()

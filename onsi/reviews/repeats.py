@@ -27,7 +27,7 @@ _PASTED_COPIES, _PASTED_LEAD = 10, 5
 _RECURS = 3
 # In free text, at most this many of the long texts, or this share if that is more, are used by several people.
 _SHARED_TEXTS, _SHARED_SHARE = 3, 0.02
-# An overlap has this many rows that are surely copies, and they are this share of it.
+# An overlap has this many rows that bear it out, and they are this share of it.
 _OVERLAP_ROWS, _OVERLAP_SHARE = 5, 0.25
 # An odd number with well-mixed bits: 2**64 over the golden ratio.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -98,19 +98,19 @@ def repeated_rows(parts: Sequence[tuple[int, Prints]]) -> NDArray[np.intp]:
         usual = np.sort(copies[is_long])[::-1][allowed:][:1].sum()
         is_pasted = is_long & (copies >= max(_PASTED_COPIES, _PASTED_LEAD * usual))
         is_shared = is_long & (recurs | (np.bincount(text_of[first_record]) > 1))
-        is_sure = is_seen & rows.is_long & rows.has_date & (is_shared.sum() <= allowed)
+        is_telling = is_seen & rows.is_long & (is_shared.sum() <= allowed)
         could_overlap = is_seen & (rows.has_details | (file != file[original]))
-        repeated |= is_sure | _in_overlaps(could_overlap, is_sure, original)
+        repeated |= (is_telling & rows.has_date) | _in_overlaps(could_overlap, is_telling & could_overlap, original)
         repeated |= is_pasted[text_of] & (first_text[text_of] < place)
     return np.flatnonzero(repeated) + 1
 
 
-def _in_overlaps(is_seen: Flags, is_sure: Flags, original: NDArray[np.intp]) -> Flags:
-    """Stretches of rows that were all seen before, from the first to the last that is sure or follows its original."""
+def _in_overlaps(is_seen: Flags, is_telling: Flags, original: NDArray[np.intp]) -> Flags:
+    """Stretches of rows that were all seen before, from the first to the last that tells or keeps its order."""
     follows = is_seen[1:] & is_seen[:-1] & (np.abs(np.diff(original)) == 1)
     # Two answers that merely alternate follow each other too.
     follows[1:] &= original[2:] != original[:-2]
-    evidence = np.flatnonzero(is_sure | np.append(follows, False) | np.append(False, follows))
+    evidence = np.flatnonzero(is_telling | np.append(follows, False) | np.append(False, follows))
     _, starts, sizes = np.unique(np.cumsum(~is_seen)[evidence], return_index=True, return_counts=True)
     first, last = evidence[starts], evidence[starts + sizes - 1]
     is_overlap = (sizes >= _OVERLAP_ROWS) & (sizes >= _OVERLAP_SHARE * (last - first))

@@ -182,10 +182,10 @@ def test_overlapping_exports_count_once(files, seed, columns):
     whole = export(seed=seed).assign(id=range(60))
     first, second = whole[:40][["review", *columns]], whole[20:][["review", *columns]]
     for source in (files(first, second), pd.concat([first, second])):
-        found = repeated(source)
+        wrong = set(repeated(source)) ^ set(range(41, 61))
         # With no id or date, a short answer at the edge of the overlap could be anybody's.
-        assert set(found) <= set(range(41, 61))
-        assert len(found) >= (15 if "rating" in columns else 20)
+        assert {pd.concat([first, second])["review"].iloc[row - 1] for row in wrong} <= {"Good"}
+        assert len(wrong) <= {"id": 0, "date": 3}.get(columns[0], 7)
     assert repeated(source, repeats="keep") == []
 
 
@@ -243,7 +243,7 @@ def test_a_header_that_comes_again(files, second):
 
 def test_merged_cells(tmp_path):
     book = openpyxl.Workbook()
-    rows = [["Reviews of 2024"], ["hospital", "review"], ["North", "Good"], [None, "Bad"], [], [None, "Fair"]]
+    rows = [["Spring survey"], ["hospital", "review"], ["North", "Good"], [None, "Bad"], [], [None, "Fair"]]
     for row in rows:
         book.active.append([None, *row])
     for cells in ("B1:C1", "B3:B5", "C4:C5"):

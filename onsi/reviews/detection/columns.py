@@ -181,7 +181,8 @@ def _as_date(column: Profile) -> float:
     if column.is_dates:
         if score:
             return score + _SLIGHTLY * (2 * (not column.is_numbers) + ("date" in words))
-        return 0 if names.names_reply(column.name) or words & names.OTHER_DATES or column.is_numbers else _BY_CONTENTS
+        is_other = names.names_reply(column.name) or words & names.OTHER_DATES or name_score(column.name, names.RATING)
+        return 0 if is_other or column.is_numbers else _BY_CONTENTS
     # Dates that cannot be read are still reported by the commands that need them.
     return _BY_CONTENTS / 2 if score and "date" in words else 0
 

@@ -16,8 +16,8 @@ Cells = dict[str, int]
 # How a cell arrives that a spreadsheet holds as a date.
 _CONVERTED = re.compile(r"\d{4}-\d\d-\d\d *|\d{5}(\.\d+)?")
 _MONTHS = 12
-# That so many dates fall on the two sides of the 12th by chance, each in its own spelling, is most unlikely.
-_ENOUGH_TO_MEND = 5
+# So many dates all fall on or before the 12th only once in a hundred times.
+_BEYOND_CHANCE = 5
 
 
 @dataclass
@@ -68,8 +68,7 @@ class DateColumn:
                 orders[name] = found[0] if is_belied else None
             elif len(found) == 1:
                 orders[name] = found[0]
-            elif len(shown) == 1 and min(shown) in found and _months(open_cells[name], min(shown)) == 1:
-                # An export of a few days may have no day past the 12th. Of a longer one, that is suspect.
+            elif len(shown) == 1 and min(shown) in found and _may_borrow(open_cells[name], min(shown)):
                 orders[name] = min(shown)
             else:
                 raise OnsiError(_unsettled(f" of {name}" * (len(files) > 1), open_cells[name], found))
@@ -85,7 +84,7 @@ class DateColumn:
         converted = {cell: day for cell, day in days.items() if _CONVERTED.fullmatch(cell)}
         left = [day for cell, day in days.items() if order_shown(cell)]
         is_split = all(day.day <= _MONTHS for day in converted.values()) and all(day.day > _MONTHS for day in left)
-        if converted and left and is_split and len(converted) + len(left) >= _ENOUGH_TO_MEND:
+        if converted and left and is_split and len(converted) + len(left) >= _BEYOND_CHANCE:
             log.warning("A spreadsheet swapped the day and month in %s wherever it could; they are put back.", name)
             days |= {cell: date(day.year, day.day, day.month) for cell, day in converted.items()}
         return days
@@ -103,8 +102,11 @@ def _fitting_orders(cells: Cells) -> list[int]:
     return fits[:1] if days[DAY_FIRST] == days[MONTH_FIRST] else fits
 
 
-def _months(cells: Cells, order: int) -> int:
-    return len({(day.year, day.month) for cell in cells if (day := readings(cell)[order])})
+def _may_borrow(cells: Cells, order: int) -> bool:
+    """Whether a file can have the others' order, and no day past the 12th by chance: it is short, or of one month."""
+    days = [readings(cell) for cell in cells if order_shown(cell)]
+    months = [len({day.replace(day=1) for each in days if (day := each[way])}) for way in (DAY_FIRST, MONTH_FIRST)]
+    return order != YEAR_FIRST and (months[order] <= 1 or (len(days) < _BEYOND_CHANCE and min(months) > 1))
 
 
 def _unsettled(of_file: str, cells: Cells, fits: list[int]) -> str:
