@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
-from statistics import mode
 
 from onsi.core import limits
 from onsi.core.errors import OnsiError
@@ -42,7 +41,7 @@ def read_delimited(file: File) -> RawTable:
     spaced = _is_spaced(next((row for row in rows if len(row) > 1), []))
     if spaced and separator != "\t" and (len(rows[0]) == 1 or not _is_even(rows)) and not _is_named(rows):
         separator, spaced = _NO_SEPARATOR, False
-    return grid_table(file.name, lambda: _records(file, separator, spaced, mode(map(len, rows or [[]]))), separator)
+    return grid_table(file.name, lambda: _records(file, separator, spaced), separator)
 
 
 def _separator(head: str) -> str:
@@ -102,19 +101,35 @@ def _is_spaced(row: list[str]) -> bool:
     return any(row[1:]) and all(cell.startswith(" ") for cell in row[1:] if cell)
 
 
-def _are_rows(lines: list[str], separator: str, width: int) -> bool:
-    """Whether the lines of one valid record are rows between two stray quotation marks, and no review's paragraphs."""
-    if width == 1:
+def _are_rows(lines: list[str], record: list[str], separator: str) -> bool:
+    """Whether the lines of one valid record are rows between two stray quotation marks, and no review's paragraphs.
+
+    They are if each has cells like the record's own on both sides of the quoted one.
+    """
+    if len(record) == 1:
         return len(lines) >= _FEW_LINES and all(map(str.strip, lines)) and bool(_INCHES.search(lines[-1]))
-    filled = [line for line in lines if line.strip()]
-    fit = [
-        line.count(separator) - line.count(f"{separator} ") == width - 1 and any(map(str.isalpha, line))
-        for line in filled
-    ]
-    return fit[0] and fit[-1] and sum(fit) >= max(_NEARLY_ALL * len(fit), _TELLING_SEPARATORS / (width - 1), 2)
+    quoted = max(range(len(record)), key=lambda at: len(record[at].splitlines()))
+
+    def is_row(line: str) -> bool:
+        cells = re.split(rf"{re.escape(separator)}(?! )", line.rstrip("\r\n"))
+        if len(cells) != len(record):
+            return False
+        alike = [
+            _look(cell) == _look(record[at]) for at, cell in enumerate(cells) if at != quoted and cell and record[at]
+        ]
+        return bool(alike) and all(alike) and any(map(str.isalpha, line))
+
+    if not (is_row(lines[0]) and is_row(lines[-1])):
+        return False
+    fit = [is_row(line) for line in lines if line.strip()]
+    return sum(fit) >= max(_NEARLY_ALL * len(fit), _TELLING_SEPARATORS / (len(record) - 1))
 
 
-def _records(file: File, separator: str, padded: bool, width: int) -> Iterator[list[str]]:
+def _look(cell: str) -> tuple[bool, bool]:
+    return cell[0].isdigit(), cell[0].isupper()
+
+
+def _records(file: File, separator: str, padded: bool) -> Iterator[list[str]]:
     """A stray quotation mark spoils only its own line: the lines that it swallowed are read again."""
     lines = _lines(file)
     current: list[str] = []
@@ -129,7 +144,7 @@ def _records(file: File, separator: str, padded: bool, width: int) -> Iterator[l
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=padded, strict=True):
-                if len(current) > 1 and _are_rows(current, separator, width):
+                if len(current) > 1 and _are_rows(current, cells, separator):
                     raise csv.Error
                 current.clear()
                 count += 1
