@@ -29,7 +29,7 @@ def url():
                 time.sleep(0.5)
             yield f"http://127.0.0.1:{port}/v1"
         finally:
-            server.kill()
+            server.terminate()
 
 
 def listens(port):
