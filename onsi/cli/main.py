@@ -4,6 +4,7 @@ import gc
 import io
 import logging
 import sys
+import warnings
 from importlib import import_module
 
 from onsi.cli.app import app
@@ -34,6 +35,9 @@ def main(arguments: list[str] | None = None) -> None:
 def run() -> None:
     """As a process of its own, which is too short-lived to gain from collecting cycles often, or at its end."""
     gc.set_threshold(200_000)
+    if not sys.warnoptions:
+        # What a library will change in a later version is for developers to know.
+        warnings.simplefilter("ignore", FutureWarning)
     clear_leftovers()
     try:
         main()

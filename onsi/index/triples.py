@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 from urllib.parse import quote
 
 import numpy as np
@@ -20,7 +20,7 @@ from onsi.reviews.reading import KEPT
 from onsi.tagging.batches import TaggedBatch
 
 # One term, or one for each subject. Where that is null, nothing is said.
-Terms = str | pa.Array
+Terms: TypeAlias = str | pa.Array
 # What a review is known by, besides its text. The names of the reviews in every existing index depend on this order.
 _DETAILS = ("id", "provider", "date", "written_date", "rating", "question")
 _AGEING = re.compile(r"(?i)\b(ago|yesterday|today)\b")

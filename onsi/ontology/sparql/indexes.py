@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, RdfFormat, Store
+from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode, Quad, RdfFormat, Store, Triple
 
 from onsi.core.errors import OnsiError
 from onsi.core.files import is_read_only
@@ -39,7 +39,7 @@ def readable(path: Path) -> Iterator[None]:
         raise OnsiError(f"Cannot use the index {path} ({cause}); fix that, or make it again.") from error
 
 
-def header(index: NamedNode) -> list[Quad]:
+def header(index: NamedNode | BlankNode | Triple) -> list[Quad]:
     """The format, and the index's own classes and properties: without labels, so that none is taken for a feature."""
     own = {NamedNode(v.ONSI + name) for name in ("Index", "Review", "Provider", "Mention")}
     properties = {NamedNode(v.OWL + name) for name in ("ObjectProperty", "DatatypeProperty")}
@@ -52,7 +52,7 @@ def migration(store: Store) -> list[Quad]:
     index = next(store.quads_for_pattern(None, FINGERPRINT, None)).subject
     if any(store.quads_for_pattern(index, v.FORMAT_VERSION, None)):
         return []
-    quads = header(NamedNode(index.value))
+    quads = header(index)
     for mention, _, sentiment, _ in store.quads_for_pattern(None, SENTIMENT, None, DefaultGraph()):
         value = float(sentiment.value)
         opinion = NEUTRAL if abs(value) <= FAINT else PRAISE if value > 0 else COMPLAINT
