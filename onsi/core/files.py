@@ -52,7 +52,7 @@ def check_writable(path: PathLike) -> None:
         # A rename would replace it all the same.
         if target.exists() and is_read_only(target):
             raise OnsiError(f"{path} is read-only; make it writable, or write somewhere else.")
-        with scratch_folder(target.parent):
+        with _held_folder(target.parent):
             pass
 
 
@@ -73,7 +73,7 @@ def atomic_write(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path to fill. It replaces `path` only if the block ends without an error."""
     check_output(path)
     target = _resolved(path)
-    with _writing(path), scratch_folder(target.parent) as folder:
+    with _writing(path), _held_folder(target.parent) as folder:
         scratch = folder / _NEW
         # A private file stays private, also while it is being written.
         mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
@@ -91,7 +91,7 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
     """Yield an empty folder to fill. It replaces `path`, and all in it, only if the block ends without an error."""
     check_writable(path)
     target = _resolved(path)
-    with _writing(path), scratch_folder(target.parent) as folder:
+    with _writing(path), _held_folder(target.parent) as folder:
         (folder / _NEW).mkdir()
         if target.exists():
             shutil.copymode(target, folder / _NEW)
@@ -109,6 +109,15 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
     It is removed when the block ends, or on SIGTERM or SIGHUP. After a SIGKILL, the next run that comes by removes it.
     """
+    with _held_folder(parent) as folder:
+        # One further down, since whatever is saved in it may want its lock.
+        (folder / "files").mkdir()
+        yield folder / "files"
+
+
+@contextmanager
+def _held_folder(parent: Path | None) -> Iterator[Path]:
+    """Its lock tells other runs that it is in use."""
     clear_leftovers(parent)
     while True:
         folder = Path(parent or tempfile.gettempdir(), f"{_SCRATCH_PREFIX}{os.urandom(6).hex()}.tmp").absolute()

@@ -112,6 +112,11 @@ with atomic_folder({str(tmp_path / "out")!r}): pass
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["earlier", "out"]
 
 
+def test_a_scratch_folder_can_be_locked_by_its_user(tmp_path, either_lock):
+    with scratch_folder(tmp_path) as folder, locking.locked(folder, wait=False) as is_held:
+        assert is_held
+
+
 def test_writers_in_one_folder_leave_each_other_alone(tmp_path, either_lock):
     def write(number):
         for turn in range(20):
