@@ -104,29 +104,23 @@ def _is_spaced(row: list[str]) -> bool:
 def _are_rows(lines: list[str], record: list[str], separator: str) -> bool:
     """Whether the lines of one valid record are rows between two stray quotation marks, and no review's paragraphs.
 
-    They are if each has cells like the record's own on both sides of the quoted one.
+    They are if most have cells like the record's own on both sides of the quoted one.
     """
     if len(record) == 1:
         return len(lines) >= _FEW_LINES and all(map(str.strip, lines)) and bool(_INCHES.search(lines[-1]))
+    if lines[0].count(separator) - lines[0].count(f"{separator} ") != len(record) - 1:
+        return False
     quoted = max(range(len(record)), key=lambda at: len(record[at].splitlines()))
+
+    def looks(cells: list[str]) -> list[tuple[bool, bool]]:
+        return [(cell[:1].isdigit(), cell[:1].isupper()) for at, cell in enumerate(cells) if at != quoted]
 
     def is_row(line: str) -> bool:
         cells = re.split(rf"{re.escape(separator)}(?! )", line.rstrip("\r\n"))
-        if len(cells) != len(record):
-            return False
-        alike = [
-            _look(cell) == _look(record[at]) for at, cell in enumerate(cells) if at != quoted and cell and record[at]
-        ]
-        return bool(alike) and all(alike) and any(map(str.isalpha, line))
+        return len(cells) == len(record) and looks(cells) == looks(record) and any(map(str.isalpha, line))
 
-    if not (is_row(lines[0]) and is_row(lines[-1])):
-        return False
     fit = [is_row(line) for line in lines if line.strip()]
-    return sum(fit) >= max(_NEARLY_ALL * len(fit), _TELLING_SEPARATORS / (len(record) - 1))
-
-
-def _look(cell: str) -> tuple[bool, bool]:
-    return cell[0].isdigit(), cell[0].isupper()
+    return sum(fit) > len(fit) / 2 and sum(fit) >= max(2, _TELLING_SEPARATORS / (len(record) - 1))
 
 
 def _records(file: File, separator: str, padded: bool) -> Iterator[list[str]]:

@@ -2,11 +2,11 @@
 
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice, repeat
 from statistics import mode
 
 from onsi.core.errors import OnsiError
+from onsi.core.memo import Memo
 from onsi.core.wording import rows_named
 from onsi.reviews.detection.values import folded
 from onsi.reviews.formats.headers import Layout, find_layout
@@ -86,21 +86,20 @@ def _marking_headers(rows: Iterable[Row], top: Sequence[Sequence[str]], width: i
 
     known = {tuple(sorted(names)): names for row in top if any(names := key([*row, *[""] * width][:width]))}
     # Most rows are let through on their first letters alone.
-    starts = {name[:_TELLING_LETTERS] for names in known.values() for name in names if name}
+    starts = {name[:_TELLING_LETTERS] for names in known.values() for name in names}
+    may_be_header = Memo(lambda start: key([start])[0][:_TELLING_LETTERS] in starts)
     order = None
     for row in rows:
-        first = (row[0][0] or next(filter(None, row[0]), "")) if row[0] else ""
-        if _start(first[: 2 * _TELLING_LETTERS]) in starts and (names := known.get(tuple(sorted(key(row[0]))))):
-            if len(set(names)) == width:
-                order = list(map(key(row[0]).index, names))
+        cells = row[0]
+        if (
+            cells
+            and may_be_header[cells[0][: 2 * _TELLING_LETTERS]]
+            and (names := known.get(tuple(sorted(key(cells)))))
+        ):
+            order = list(map(key(cells).index, names)) if len(set(names)) == width else order
             yield [""] * width, Fault.HEADER
         else:
-            yield ([row[0][at] for at in order], row[1]) if order else row
-
-
-@lru_cache(maxsize=10_000)
-def _start(cell: str) -> str:
-    return folded(cell).lstrip('"')[:_TELLING_LETTERS]
+            yield ([cells[at] for at in order], row[1]) if order and cells else row
 
 
 def _without_tail(rows: Iterable[Row], width: int) -> Iterator[Row]:
