@@ -1,3 +1,4 @@
+from .analysis.counts import Counts as Counts
 from .analysis.counts import count as count
 from .analysis.drivers import Drivers as Drivers
 from .analysis.drivers import drivers as drivers

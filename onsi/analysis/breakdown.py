@@ -7,8 +7,8 @@ from onsi.analysis.intervals import ALPHA, OPINION_COUNTS
 from onsi.analysis.sums.adding import BY, Sums
 from onsi.analysis.sums.cells import Concepts
 from onsi.analysis.sums.groups import Groups
+from onsi.core.arrays import Flags, Floats
 from onsi.core.wording import beside
-from onsi.text.tokens import Flags, Floats
 
 # The figures of a smaller group are unsound, and could point to a person.
 SMALLEST_GROUP = 10
@@ -55,8 +55,8 @@ def differences(groups: Groups, shown: Flags, concepts: Concepts) -> pd.DataFram
     test = np.where(is_above, k, size - k), reviews, np.where(is_above, total, reviews - total), size
     p = (2 * hypergeom.sf(*test) + hypergeom.pmf(*test)) / weights[at]
     figures = {"value": k / size, "others": (total - k) / (reviews - size), "n": k, "of": size, "p": p}
-    table = groups.keys.iloc[at[1]].assign(**concepts.names(at[2]), measure=measures[at[0]], **figures)
-    return table[p <= ALPHA].sort_values("p", kind="stable", ignore_index=True)
+    table: pd.DataFrame = groups.keys.take(at[1]).assign(**concepts.names(at[2]), measure=measures[at[0]], **figures)
+    return table[table["p"] <= ALPHA].sort_values("p", kind="stable", ignore_index=True)
 
 
 def _weights(rarer: Floats, is_tested: Flags) -> Floats:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onsi.text.tokens import Flags, Floats, Ints
+from onsi.core.arrays import Flags, Floats, Ints
 
 
 class Change(NamedTuple):

@@ -15,11 +15,11 @@ from onsi.analysis.quotes import Shortlist
 from onsi.analysis.sums.adding import Sums, add_up
 from onsi.analysis.sums.cells import Concepts
 from onsi.analysis.sums.groups import Groups
+from onsi.core.arrays import Ints
 from onsi.core.files import PathLike
 from onsi.ontology.model import COMPLAINT, REQUEST, Ontology
 from onsi.reviews.options import ReadOptions, Source
 from onsi.tagging.tagging import open_tagging
-from onsi.text.tokens import Ints
 
 UNCHECKED = "unchecked"
 _ESTIMATE = ["estimate", "estimate_low", "estimate_high", "answers", "model_answers"]

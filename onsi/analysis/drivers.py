@@ -13,11 +13,11 @@ from onsi.analysis.intervals import OPINION_COUNTS, Z
 from onsi.analysis.outputs import check_outputs, write_result
 from onsi.analysis.sums.adding import Sums, add_up
 from onsi.analysis.sums.ratings import Ratings
+from onsi.core.arrays import Floats, Ints
 from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.reviews.options import ReadOptions, Source
 from onsi.tagging.tagging import open_tagging
-from onsi.text.tokens import Floats, Ints
 
 log = logging.getLogger(__name__)
 

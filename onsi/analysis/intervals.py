@@ -5,7 +5,7 @@ import pandas as pd
 
 from onsi.analysis.sums.cells import Concepts
 from onsi.analysis.sums.groups import Groups
-from onsi.text.tokens import Floats, Ints
+from onsi.core.arrays import Floats, Ints
 
 Z = 1.96
 ALPHA = 0.05

@@ -10,8 +10,8 @@ from onsi.analysis.changes import Change, Series, find_changes
 from onsi.analysis.intervals import ALPHA, Z
 from onsi.analysis.sums.cells import Concepts
 from onsi.analysis.sums.groups import Groups, numbered
+from onsi.core.arrays import Flags, Ints
 from onsi.ontology.model import PRAISE, Point
-from onsi.text.tokens import Flags, Ints
 
 # Fewer reviews than this could not pass the test, and would only weaken the others.
 LEAST_TO_TEST = 20

@@ -6,8 +6,9 @@ import pandas as pd
 from onsi.core.errors import OnsiError
 
 PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+SHORT_PERIODS = ("day", "week")
 # What fits a chart, and what gives a share some meaning.
-_MOST_FITTING, _ENOUGH_REVIEWS = 36, 30
+MOST_FITTING, _ENOUGH_REVIEWS = 36, 30
 
 
 def check_period(period: str | None) -> None:
@@ -41,7 +42,7 @@ def fitting_period(keys: pd.DataFrame, reviews: int) -> str:
     fitting, *longer = list(PERIODS)[list(PERIODS).index(grain(keys["date"])) :]
     for period in longer:
         grouped = keys.assign(date=periods_of(keys["date"], fitting)).drop_duplicates()
-        if grouped["date"].nunique() <= _MOST_FITTING and reviews >= _ENOUGH_REVIEWS * len(grouped):
+        if grouped["date"].nunique() <= MOST_FITTING and reviews >= _ENOUGH_REVIEWS * len(grouped):
             break
         if periods_of(keys["date"], period).nunique() < (3 if period == "year" else 2):
             break

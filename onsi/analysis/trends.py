@@ -13,17 +13,17 @@ from onsi.analysis.breakdown import SMALLEST_GROUP, by_keys, with_group_names
 from onsi.analysis.intervals import summarise
 from onsi.analysis.news import CHANGE_COLUMNS, MIX_COLUMNS, History
 from onsi.analysis.outputs import check_outputs, write_result
-from onsi.analysis.periods import PERIODS, calendar, check_period, fitting_period, grain, periods_of
+from onsi.analysis.periods import PERIODS, SHORT_PERIODS, calendar, check_period, fitting_period, grain, periods_of
 from onsi.analysis.quotes import Shortlist
 from onsi.analysis.sums.adding import Sums, add_up
 from onsi.analysis.sums.cells import Concepts
 from onsi.analysis.sums.groups import Groups, numbered
+from onsi.core.arrays import Ints
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.reviews.options import ReadOptions, Source
 from onsi.tagging.tagging import open_tagging
-from onsi.text.tokens import Ints
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ def trends(
     tagging = open_tagging(ontology, source, by=by, dates=True, quotes=quotes, **options)
     check_outputs(tagging, output)
     shortlist = Shortlist(tagging.ontology, latest=True) if quotes else None
-    sums = add_up(tagging, see=shortlist.see if shortlist else None)
+    sums = add_up(tagging, see=shortlist.see if shortlist else None, period=period)
     result = find_trends(sums, period, by=True, by_provider=by_provider, points=points, shortlist=shortlist)
     write_result(result.table, output)
     return result
@@ -92,7 +92,7 @@ def find_trends(
     groups, concepts = _dated(sums, keys), sums.concepts
     dates = groups.keys["date"]
     period = period or fitting_period(groups.keys[["date", *keys]], int(groups["reviews"].sum()))
-    numbers, periods = _numbered_periods(dates, period)
+    numbers, periods = _numbered_periods(dates, period, sums.finest)
     names = calendar(periods, dates, period)
     groups = groups.by(groups.keys.filter(list(dict.fromkeys([*keys, "provider", "question"]))).assign(number=numbers))
     with threadpool_limits(1, "blas"):
@@ -136,9 +136,11 @@ def _without(groups: Groups, unwanted: np.ndarray, cause: str) -> Groups:
     return groups.where(~unwanted)
 
 
-def _numbered_periods(dates: pd.Series, period: str) -> tuple[Ints, pd.PeriodIndex]:
+def _numbered_periods(dates: pd.Series, period: str, finest: str) -> tuple[Ints, pd.PeriodIndex]:
     if grain(dates) == "year" != period:
         raise OnsiError(f"The dates are whole years, so there are no trends by {period}; leave out --period.")
+    if finest == "month" and period in SHORT_PERIODS:
+        raise OnsiError(f"So many reviews were added up by month; for trends by {period}, run `onsi trends --period`.")
     numbers, periods = periods_of(dates, period).factorize(sort=True)
     if len(periods) > MAX_PERIODS:
         raise OnsiError(f"The reviews fall in over {MAX_PERIODS:,} {period}s; choose a longer --period or use --since.")
@@ -149,7 +151,7 @@ def _tests(
     groups: Groups, keys: list[str], concepts: Concepts, places: Ints
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, int]:
     """The changes, the moves of the mix, the features that are too thin to test, and how many are not."""
-    members = groups.keys.groupby(numbered(groups.keys[keys])).indices.values()
+    members = map(np.asarray, groups.keys.groupby(numbered(groups.keys[keys])).indices.values())
     histories = [(tuple(groups.keys[keys].iloc[rows[0]]), History(groups.where(rows), concepts)) for rows in members]
     series = [(group, history, *test) for group, history in histories for test in history.testable(places)]
     changes, mix, features = [], [], places[~concepts.is_point[places]]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from onsi.core.files import PathLike
 from onsi.ontology.changes import Change, changes, later_names
-from onsi.ontology.model import Ontology
+from onsi.ontology.model import NEUTRAL, Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.ontology.tables import Table
 from onsi.output.writing import check_table_output, write_table
@@ -19,7 +19,7 @@ from onsi.tagging.matcher import Matcher
 if TYPE_CHECKING:
     import pandas as pd
 
-Tags = dict[int, dict[str, float]]
+Tags = dict[int, dict[str, set[str]]]
 
 
 @dataclass
@@ -53,7 +53,7 @@ def diff(
 
 
 def _rows(old: Ontology, new: Ontology, reviews: Reviews) -> Iterator[tuple[int, str, str, str, str]]:
-    """A renamed feature is the same feature. One has `turned` if the sign of the review's sentiment about it has."""
+    """A renamed feature or point is the same one. A feature has `turned` if the review's opinions of it have."""
     matchers, names = (Matcher(old), Matcher(new)), later_names(old, new)
     pairs = in_parallel(
         lambda batch: [tag_batch(matcher, batch, reviews.prompts, quotes=False) for matcher in matchers],
@@ -64,21 +64,17 @@ def _rows(old: Ontology, new: Ontology, reviews: Reviews) -> Iterator[tuple[int,
         rows, texts = first.batch["row"].to_pylist(), first.batch["text"].to_pylist()
         for place in sorted(before.keys() | after.keys()):
             was, now = before[place], after[place]
-            turned = {feature for feature in was.keys() & now.keys() if _sign(was[feature]) != _sign(now[feature])}
+            turned = {feature for feature in was.keys() & now.keys() if was[feature] != now[feature]}
             gained, lost, turns = ("|".join(sorted(f)) for f in (now.keys() - was, was.keys() - now, turned))
             if gained or lost or turns:
                 yield rows[place], gained, lost, turns, texts[place]
 
 
 def _tags(tagged: TaggedBatch, names: dict[str, str]) -> Tags:
-    """For each review of a batch, its summed sentiment about each feature."""
+    """For each review of a batch, its points, and the sides that it takes on each feature."""
     tags: Tags = defaultdict(dict)
-    columns = tagged.owner.tolist(), tagged.found["feature"].to_pylist(), tagged.found["sentiment"].to_pylist()
-    for place, label, sentiment in zip(*columns, strict=True):
-        feature = names.get(label, label)
-        tags[place][feature] = tags[place].get(feature, 0.0) + sentiment
+    columns = (tagged.found[name].to_pylist() for name in ("feature", "opinion", "point"))
+    for place, feature, opinion, points in zip(tagged.owner.tolist(), *columns, strict=True):
+        tags[place].setdefault(names.get(feature, feature), set()).update({opinion} - {NEUTRAL})
+        tags[place] |= {names.get(point, point): set() for point in points.split("|") if point}
     return tags
-
-
-def _sign(sentiment: float) -> int:
-    return (sentiment > 1e-9) - (sentiment < -1e-9)

@@ -308,3 +308,10 @@ def test_the_periods_are_no_finer_than_the_dates(dates, period):
     result = onsi.trends(ontology(), REVIEWS.assign(date=dates * 300))
     assert result.period == period
     assert not result.table.partial.any()
+
+
+def test_diff_names_the_points_that_a_review_gains():
+    before = ontology()
+    del before.points[0]
+    rows = onsi.diff(before, ontology(), SAYINGS).rows
+    assert rows[["row", "gained", "lost", "turned"]].to_numpy().tolist() == [[1, RUDE, "", ""]]

@@ -10,9 +10,10 @@ from onsi.analysis.drivers import find_drivers
 from onsi.analysis.ranking.mcdm import vikor
 from onsi.analysis.ranking.providers import rank_providers
 from onsi.analysis.ranking.rule import Rule
-from onsi.analysis.sums import groups, ratings
+from onsi.analysis.sums import adding, groups, ratings
 from onsi.analysis.sums.adding import add_up
 from onsi.analysis.trends import find_trends
+from onsi.core.errors import OnsiError
 from onsi.ontology.model import Feature, Ontology
 from onsi.tagging.batches import TaggedBatch
 from onsi.tagging.summary import Summary
@@ -207,3 +208,15 @@ def test_sums_are_the_same_however_the_reviews_arrive_and_do_not_grow_with_them(
     exact = find_drivers(summed(said, **columns))
     pd.testing.assert_frame_equal(sampled.table, exact.table, atol=0.01)
     assert sampled.error == pytest.approx(exact.error, rel=0.05)
+
+
+def test_large_sums_go_by_month_and_give_the_same_trends(monkeypatch):
+    rng = np.random.default_rng(0)
+    said, days = opinions(rng, np.full((3000, 3), 0.4)), rng.choice(pd.date_range("2023-01-20", "2024-06-10"), 3000)
+    by_day = summed(said, 500, date=days)
+    monkeypatch.setattr(adding, "_LARGE", 1000)
+    by_month = summed(said, 500, date=days)
+    assert len(by_month.groups.keys) < len(by_day.groups.keys)
+    pd.testing.assert_frame_equal(find_trends(by_month).table, find_trends(by_day).table)
+    with pytest.raises(OnsiError, match="by month"):
+        find_trends(by_month, "week")

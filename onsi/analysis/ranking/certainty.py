@@ -9,8 +9,8 @@ from onsi.analysis.ranking import formulas, mcdm
 from onsi.analysis.ranking.rule import Rule
 from onsi.analysis.ranking.scores import Scores
 from onsi.analysis.ranking.weights import SCHEMES, Criteria
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.core.errors import OnsiError
-from onsi.text.tokens import Flags, Floats, Ints
 
 _TAIL = 0.025
 

@@ -6,7 +6,7 @@ one problem only, which then serves all. Results are alternatives × problems.
 
 import numpy as np
 
-from onsi.text.tokens import Floats, Ints
+from onsi.core.arrays import Floats, Ints
 
 
 def tolerance(values: Floats) -> float:

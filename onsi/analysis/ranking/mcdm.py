@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from onsi.analysis.ranking import formulas
+from onsi.core.arrays import Floats
 from onsi.core.errors import OnsiError
-from onsi.text.tokens import Floats
 
 log = logging.getLogger(__name__)
 

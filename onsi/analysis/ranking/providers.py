@@ -17,12 +17,12 @@ from onsi.analysis.ranking.scores import Scores
 from onsi.analysis.ranking.weights import DEFAULT_WEIGHTS, Criteria, Weighting
 from onsi.analysis.sums.adding import Sums, add_up
 from onsi.analysis.sums.groups import Groups
+from onsi.core.arrays import Flags
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
 from onsi.reviews.options import ReadOptions, Source
 from onsi.tagging.tagging import open_tagging
-from onsi.text.tokens import Flags
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from onsi.analysis.ranking import formulas, mcdm
 from onsi.analysis.ranking.weights import DEFAULT_WEIGHTS, Weighting
+from onsi.core.arrays import Floats
 from onsi.core.errors import OnsiError
-from onsi.text.tokens import Floats
 
 MIN_REVIEWS = 10
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from onsi.analysis.intervals import share_interval
 from onsi.analysis.sums.groups import Groups
-from onsi.text.tokens import Flags, Floats, Ints
+from onsi.core.arrays import Flags, Floats, Ints
 
 _POSSIBLE_SPREADS = np.linspace(0.005, 0.995, 100)
 _NUMBERS_PER_BATCH = 1_000_000

@@ -10,9 +10,9 @@ import pandas as pd
 from onsi.analysis.drivers import find_drivers
 from onsi.analysis.ranking.mcdm import shares
 from onsi.analysis.sums.adding import Sums
+from onsi.core.arrays import Flags, Floats
 from onsi.core.errors import OnsiError
 from onsi.core.wording import listed, quoted
-from onsi.text.tokens import Flags, Floats
 
 Weighting = str | Mapping[str, float] | pd.Series
 DEFAULT_WEIGHTS = "differences"

@@ -5,15 +5,16 @@ sums = add_up(tagging, see=choose_quotes)
 find_counts(sums), rank_providers(sums, Rule()), find_trends(sums), find_drivers(sums)
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+import pyarrow as pa
 
-from onsi.analysis.periods import fitting_period, period_names, periods_of
-from onsi.analysis.sums.cells import UNIT, Cells, Concepts
+from onsi.analysis.periods import MOST_FITTING, SHORT_PERIODS, fitting_period, period_names, periods_of
+from onsi.analysis.sums.cells import UNIT, Cells, Concepts, one_column
 from onsi.analysis.sums.groups import Groups, Tally
 from onsi.analysis.sums.labels import grouped
 from onsi.analysis.sums.ratings import Ratings
@@ -29,6 +30,8 @@ from onsi.text.language import Status
 BY = "by:"
 # More are no breakdown, and the sums would grow with the reviews.
 MOST_VALUES = 100_000
+# Sums of this many entries take about 60 MB.
+_LARGE = 5_000_000
 
 
 @dataclass
@@ -37,7 +40,7 @@ class Sums:
 
     `groups` are keyed by those of `provider`, `question` and `date` that the reviews have, and by BY + each name in
     `by`. `reviews` counts the reviews by the first three, also where `groups` has no dates. `providers` names them
-    all, even one with no review.
+    all, even one with no review. `finest` is the shortest period that the dates of `groups` tell apart.
     """
 
     ontology: Ontology
@@ -48,6 +51,7 @@ class Sums:
     ratings: Ratings
     summary: Summary
     by: list[str]
+    finest: str
 
     def has(self, role: str) -> bool:
         if role == "rating":
@@ -67,24 +71,34 @@ class Sums:
         return np.flatnonzero((self.groups.measures["n"].sum(axis=0) > 0) & (points | ~self.concepts.is_point))
 
 
-def add_up(tagging: Tagging, *, see: Callable[[TaggedBatch], object] | None = None, dates: bool = True) -> Sums:
-    """`see` is called with each batch, in order. Without `dates` the sums are smaller, and give no trends."""
-    concepts, providers = Concepts(tagging.ontology), set[str]()
+def add_up(
+    tagging: Tagging,
+    *,
+    see: Callable[[TaggedBatch], object] | None = None,
+    dates: bool = True,
+    period: str | None = None,
+) -> Sums:
+    """`see` is called with each batch, in order. Without `dates` the sums are smaller, and give no trends.
+
+    Large sums over a long time go by month, unless `period` is a shorter one.
+    """
+    concepts, finest = Concepts(tagging.ontology), "day"
     said, written, ratings = Tally(), Tally(), Ratings(concepts)
-    values: dict[str, set[object]] = {name: set() for name in tagging.by}
+    seen: dict[str, set[str]] = defaultdict(set)
     for tagged in tagging.batches:
-        batch, is_review, cells = tagged.batch, tagged.status == Status.OK, Cells(concepts, tagged)
-        roles = as_frame(batch.select([r for r in ("provider", "question", "date") if r in batch.column_names]))
-        roles = roles.reindex(range(batch.num_rows))
-        stars = np.asarray(batch["rating"], float) if "rating" in batch.column_names else np.full(len(roles), np.nan)
-        ratings.add(cells, np.where(is_review, stars, np.nan), np.asarray(batch["row"]))
-        providers.update(roles["provider"].dropna().unique() if "provider" in roles else ())
-        by = {BY + name: as_frame(batch.select([column])).iloc[:, 0] for name, column in tagging.by.items()}
-        for name, seen in values.items():
-            _count_values(name, seen, by[BY + name])
+        is_review, cells = tagged.status == Status.OK, Cells(concepts, tagged)
+        roles = _columns(tagged, {role: role for role in ("provider", "question", "date")})
+        by = _columns(tagged, {BY + name: column for name, column in tagging.by.items()})
+        _note_values(seen, roles.join(by))
+        if said.size > _LARGE and len(seen["date"]) > 7 * MOST_FITTING and period not in SHORT_PERIODS:
+            finest = "month"
+        if "date" in roles and (finest == "month" or not dates):
+            roles["date"] = _by_month(roles["date"].where(is_review))
+        keys = (roles if dates else roles.drop(columns="date", errors="ignore")).join(by)
+        stars = _columns(tagged, {"stars": "rating"}).reindex(columns=["stars"])["stars"].to_numpy(float)
+        ratings.add(cells, np.where(is_review, stars, np.nan), np.asarray(tagged.batch["row"]))
         whole = {"reviews": is_review, "rated": np.isfinite(stars), "stars": (np.nan_to_num(stars) * UNIT).round()}
-        sizes = {name: csr_array(column.astype(np.int64)[:, None]) for name, column in whole.items()}
-        keys = (roles if dates else roles.drop(columns="date", errors="ignore")).assign(**by)
+        sizes = {name: one_column(values) for name, values in whole.items()}
         said.add(Groups(keys, sizes | cells.measures()).where(is_review))
         written.add(Groups(roles, {"reviews": sizes["reviews"]}).where(is_review))
         if see:
@@ -95,13 +109,28 @@ def add_up(tagging: Tagging, *, see: Callable[[TaggedBatch], object] | None = No
     summary.report()
     groups, counted = _labelled(said.total(), tagging.by), written.total()
     reviews = counted.keys.assign(reviews=counted.column("reviews"))
-    return Sums(tagging.ontology, concepts, groups, reviews, sorted(providers), ratings, summary, list(tagging.by))
+    providers = sorted(seen["provider"])
+    return Sums(tagging.ontology, concepts, groups, reviews, providers, ratings, summary, list(tagging.by), finest)
 
 
-def _count_values(name: str, seen: set[object], cells: pd.Series) -> None:
-    seen.update(cells.dropna().unique().tolist())
-    if len(seen) > MOST_VALUES:
-        raise OnsiError(f"The column {quoted(name)} has over {MOST_VALUES:,} values; give --by one with fewer.")
+def _columns(tagged: TaggedBatch, wanted: dict[str, str]) -> pd.DataFrame:
+    """Those that the batch has, under the names that lead to them."""
+    batch = tagged.batch
+    table = pa.table({name: batch[column] for name, column in wanted.items() if column in batch.column_names})
+    return as_frame(table).reindex(range(batch.num_rows))
+
+
+def _by_month(dates: pd.Series) -> pd.Series:
+    """The earliest and the latest stay as they are, since they tell whether a period is partial."""
+    return dates.where(dates.isin([dates.min(), dates.max()]), periods_of(dates, "month").dt.start_time)
+
+
+def _note_values(seen: dict[str, set[str]], keys: pd.DataFrame) -> None:
+    for name in keys.columns:
+        seen[name].update(keys[name].dropna().unique().tolist())
+        if name.startswith(BY) and len(seen[name]) > MOST_VALUES:
+            column = quoted(name.removeprefix(BY))
+            raise OnsiError(f"The column {column} has over {MOST_VALUES:,} values; give --by one with fewer.")
 
 
 def _labelled(groups: Groups, by: dict[str, str]) -> Groups:

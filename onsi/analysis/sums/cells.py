@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from onsi.core.arrays import distinct, mapped, numbers
+from onsi.core.arrays import Flags, Floats, Ints, distinct, mapped, numbers, owners
 from onsi.core.errors import OnsiError
 from onsi.ontology.model import COMPLAINT, MODEL, OPINIONS, PRAISE, REQUEST, Feature, Ontology, Point
 from onsi.tagging.batches import TaggedBatch
-from onsi.text.tokens import Flags, Floats, Ints, owners
 
 # Sentiments are added as whole thousandths, so that no sum depends on the order of the rows.
 UNIT = 1000
@@ -101,12 +100,12 @@ class Cells:
             "no_point": to_fix & ~self._makes_point(),
             "by_model": np.zeros_like(to_fix) if by_model is None else by_model[self.mention],
         }
-        cells = {"n": np.ones(len(means)), "total": means, "squares": means**2}
+        cells: dict[str, np.ndarray] = {"n": np.ones(len(means)), "total": means, "squares": means**2}
         cells |= {name: np.bincount(self.cell, flags) > 0 for name, flags in lines.items()}
         pointless = np.bincount(self._reviews, cells["no_point"], self.shape[0]) > 0
         whole = {"tagged": subjects > 0, "mood": mood, "mood_squares": mood**2, "any_no_point": pointless}
         return {name: self._matrix(values) for name, values in cells.items()} | {
-            name: csr_array(values.astype(np.int64)[:, None]) for name, values in whole.items()
+            name: one_column(values) for name, values in whole.items()
         }
 
     def strengths(self, *opinions: str) -> csr_array:
@@ -131,3 +130,7 @@ class Cells:
         held = values != 0
         places = self._reviews[held].astype(np.int32), self._columns[held].astype(np.int32)
         return csr_array((values[held].astype(np.int64), places), self.shape)
+
+
+def one_column(values: np.ndarray) -> csr_array:
+    return csr_array(values.astype(np.int64)[:, None])

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from onsi.analysis.sums.cells import UNIT
-from onsi.text.tokens import Flags, Floats, Ints
+from onsi.core.arrays import Flags, Floats, Ints
 
 _POWERS = {"total": 1, "mood": 1, "stars": 1, "squares": 2, "mood_squares": 2}
 # Merging less than this at a time would cost more time than it saves memory.
@@ -72,6 +72,10 @@ class Tally:
     def __init__(self) -> None:
         self._parts: list[Groups] = []
         self._waiting = 0
+
+    @property
+    def size(self) -> int:
+        return self._parts[0].size + self._waiting if self._parts else 0
 
     def add(self, groups: Groups) -> None:
         self._parts.append(groups.by(groups.keys))

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from onsi.analysis.sums.cells import UNIT, Cells, Concepts
+from onsi.core.arrays import Floats, Ints
 from onsi.ontology.model import COMPLAINT, PRAISE, REQUEST
-from onsi.text.tokens import Floats, Ints
 
 # Enough to measure the model's error to within 1%.
 MOST_SAMPLED = 50_000
