@@ -12,6 +12,7 @@ from hypothesis.extra.numpy import arrays
 from sklearn.metrics import precision_recall_fscore_support
 
 import onsi
+from onsi.compare import comparison
 from onsi.compare import rivals as compare_rivals
 from onsi.compare.comparison import split
 from onsi.compare.scoring import Labelled, figures, match_topics
@@ -86,7 +87,7 @@ def test_a_rival_is_reported_exactly_where_it_wins(result):
 
 
 def test_the_command_prints_scores_sizes_and_wins(cli, tmp_path, result, monkeypatch):
-    monkeypatch.setattr("onsi.compare.comparison.compare", lambda *_, **__: result)
+    monkeypatch.setattr(comparison, "compare", lambda *_, **__: result)
     printed = cli("compare", tmp_path / "reviews.csv").out
     assert all(text in printed for text in ("OnSI named .owl", "term-document .csv", "LSI", *result.rival_wins[:1]))
 
