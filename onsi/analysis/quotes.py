@@ -20,6 +20,8 @@ _SHORTLIST = 40
 _BEST_LENGTH, _LONGEST = 60, 200
 # Fewer words than this do not make a quote more typical.
 _FEW_WORDS = 4
+# Being a day later outweighs any difference in fitness.
+_DAY = 100
 
 
 class Shortlist:
@@ -28,6 +30,7 @@ class Shortlist:
     def __init__(self, ontology: Ontology, *, latest: bool = False) -> None:
         self._concepts, self._latest = Concepts(ontology), latest
         self._held = pd.DataFrame()
+        self._floors = np.full((len(self._concepts.all), 3), -np.inf)
 
     def see(self, tagged: TaggedBatch) -> None:
         if self._latest and "date" not in tagged.batch.column_names:
@@ -39,13 +42,15 @@ class Shortlist:
         fitness -= np.log((end - start).clip(1) / _BEST_LENGTH) ** 2
         side = cells.has(PRAISE).astype(int) - cells.has(COMPLAINT, REQUEST)
         lines = pd.DataFrame({"concept": cells.concept, "side": side, "fitness": fitness})
-        lines["quote"] = found["quote"].take(arrow(cells.mention)).to_pandas()
         if self._latest:
             lines["date"] = np.asarray(tagged.batch["date"])[tagged.owner[cells.mention]]
-        lines = pd.concat([self._held, lines[end - start <= _LONGEST].dropna()])
-        order = ["date"] * self._latest + ["fitness", "quote"]
-        lines = lines.sort_values(order, ascending=False).drop_duplicates(["concept", "side", "quote"])
-        self._held = lines.groupby(["concept", "side"]).head(_SHORTLIST)
+            lines["fitness"] += (lines["date"] - pd.Timestamp(0)).dt.days * _DAY
+        at = np.flatnonzero((lines["fitness"] >= self._floors[cells.concept, side]) & (end - start <= _LONGEST))
+        lines = lines.take(at).assign(quote=found["quote"].take(arrow(cells.mention[at])).to_pandas().array)
+        lines = pd.concat([self._held, lines]).sort_values(["fitness", "quote"], ascending=False)
+        lists = lines.drop_duplicates(["concept", "side", "quote"]).groupby(["concept", "side"])
+        self._held, last = lists.head(_SHORTLIST), lists.nth(_SHORTLIST - 1)
+        self._floors[last["concept"], last["side"]] = last["fitness"]
 
     def typical(self, place: int, side: int, during: tuple[pd.Timestamp, pd.Timestamp] | None = None) -> str:
         """The quote whose words the others use most, which marks one that is rightly tagged and no one-off.

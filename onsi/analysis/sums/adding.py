@@ -122,7 +122,8 @@ def _columns(tagged: TaggedBatch, wanted: dict[str, str]) -> pd.DataFrame:
 
 def _by_month(dates: pd.Series) -> pd.Series:
     """The earliest and the latest stay as they are, since they tell whether a period is partial."""
-    return dates.where(dates.isin([dates.min(), dates.max()]), periods_of(dates, "month").dt.start_time)
+    months = periods_of(dates, "month").dt.start_time
+    return months.mask(months < dates.min(), dates.min()).mask(dates == dates.max(), dates)
 
 
 def _note_values(seen: dict[str, set[str]], keys: pd.DataFrame) -> None:

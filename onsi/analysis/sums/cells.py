@@ -80,9 +80,10 @@ class Cells:
         keys = tagged.owner[self.mention].astype(np.int64) * self.shape[1] + self.concept
         keys, self.cell = np.unique(keys, return_inverse=True)
         self._reviews, self._columns = np.divmod(keys, max(self.shape[1], 1))
+        self._bounds = np.searchsorted(self._reviews, np.arange(self.shape[0] + 1))
 
     def has(self, *opinions: str) -> Flags:
-        return np.isin(self.opinion, [OPINIONS.index(opinion) for opinion in opinions])
+        return np.isin(OPINIONS, opinions)[self.opinion]
 
     def measures(self) -> dict[str, csr_array]:
         """Reviews × concepts, or × 1 for what is true of a review as a whole. `Groups` names them."""
@@ -128,8 +129,8 @@ class Cells:
 
     def _matrix(self, values: np.ndarray) -> csr_array:
         held = values != 0
-        places = self._reviews[held].astype(np.int32), self._columns[held].astype(np.int32)
-        return csr_array((values[held].astype(np.int64), places), self.shape)
+        bounds = np.append(0, held.cumsum())[self._bounds].astype(np.int32)
+        return csr_array((values[held].astype(np.int64), self._columns[held].astype(np.int32), bounds), self.shape)
 
 
 def one_column(values: np.ndarray) -> csr_array:

@@ -46,13 +46,8 @@ class Groups:
 
     def by(self, keys: Sequence[str] | pd.DataFrame = ()) -> "Groups":
         """Merged by some of the keys, or by new ones, and sorted by them. With none, there is one group."""
-        frame = keys if isinstance(keys, pd.DataFrame) else self.keys[list(keys)]
-        codes = numbered(frame)
-        first = np.unique(codes, return_index=True)[1]
-        places = codes.astype(np.int32), np.arange(len(codes), dtype=np.int32)
-        members = csr_array((np.ones(len(codes), np.int64), places), (len(first), len(codes)))
-        measures = {name: members @ matrix for name, matrix in self.measures.items()}
-        return Groups(frame.iloc[first].reset_index(drop=True), measures)
+        distinct, members = _members(keys if isinstance(keys, pd.DataFrame) else self.keys[list(keys)])
+        return Groups(distinct, {name: members @ matrix for name, matrix in self.measures.items()})
 
     @staticmethod
     def _scaled(measure: str, values: Floats) -> Floats:
@@ -64,6 +59,15 @@ def numbered(keys: pd.DataFrame) -> Ints:
     if keys.empty:
         return np.zeros(len(keys), int)
     return np.asarray(keys.groupby(list(keys), dropna=False, observed=True).ngroup(), int)
+
+
+def _members(keys: pd.DataFrame) -> tuple[pd.DataFrame, csr_array]:
+    """The distinct rows, and the matrix that adds up the rows of each."""
+    codes = numbered(keys)
+    first = np.unique(codes, return_index=True)[1]
+    places = codes.astype(np.int32), np.arange(len(codes), dtype=np.int32)
+    members = csr_array((np.ones(len(codes), np.int64), places), (len(first), len(codes)))
+    return keys.take(first).reset_index(drop=True), members
 
 
 class Tally:
@@ -84,11 +88,8 @@ class Tally:
             self._parts, self._waiting = [self.total()], 0
 
     def total(self) -> Groups:
-        keys = pd.concat([part.keys for part in self._parts], ignore_index=True)
-        names = list(self._parts[0].measures)
+        parts, self._parts = self._parts, []
+        keys, members = _members(pd.concat([part.keys for part in parts], ignore_index=True))
         # A measure at a time, so that the sums are never held twice.
-        merged = [
-            Groups(keys, {name: vstack([part.measures.pop(name) for part in self._parts], "csr")}).by(keys)
-            for name in names
-        ]
-        return Groups(merged[0].keys, {name: one.measures[name] for name, one in zip(names, merged, strict=True)})
+        names = list(parts[0].measures)
+        return Groups(keys, {name: members @ vstack([part.measures.pop(name) for part in parts]) for name in names})
