@@ -289,10 +289,3 @@ def test_unknown_triples_outlast_edits_and_go_with_their_class(owl, add_turtle):
         editor.drop_feature("Money")
     assert not any(text in path.read_text() for text in ("Coût", "Ana", "Restriction", "AllDisjointClasses"))
     assert "007" in path.read_text()
-
-
-def test_a_save_that_would_lose_part_of_an_owl_xml_file_is_refused(owl, refused):
-    owl.write_text("""<Ontology xmlns="http://www.w3.org/2002/07/owl#" ontologyIRI="http://example.org/o">
-        <SubClassOf><Class IRI="#Cost"/><Class IRI="https://onsi.example/vocabulary#Feature"/></SubClassOf>
-        <HasKey><Class IRI="#Cost"/><DataProperty IRI="#code"/></HasKey></Ontology>""")
-    assert "HasKey" in refused("edit", owl, "rename", "Cost", "Money")

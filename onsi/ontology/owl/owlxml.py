@@ -93,7 +93,7 @@ class _Mapping:
             state(node(parts[0]), "rdf:type", _ENTITIES[_name(parts[0])])
         elif kind == "SubPropertyOf" and _kind(parts[0]) == "PropertyChain":
             state(node(parts[1]), "propertyChainAxiom", self._list(parts[0]))
-        elif kind in _RELATIONS:
+        elif kind in _RELATIONS and len(parts) > 1:
             for one, other in pairwise(parts):
                 state(node(one), _RELATIONS[kind], node(other))
         elif kind in _DISTINCTIONS and len(parts) == 2:
@@ -118,7 +118,7 @@ class _Mapping:
             halves = {f"swrl:{_name(half).lower()}": self._list(half, "swrl:AtomList") for half in parts}
             self._annotate(self._blank("swrl:Imp", halves), axiom)
         else:
-            raise SyntaxError(f"{_name(axiom)} is no axiom of OWL 2")
+            raise SyntaxError(f"{_name(axiom)} is no whole axiom of OWL 2")
 
     def _node(self, element: Element) -> Any:
         name, text = _name(element), element.text or ""
