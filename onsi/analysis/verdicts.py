@@ -115,6 +115,10 @@ def difference_sentence(line: Line, by: Sequence[str]) -> str:
 
 def change_sentence(line: Line, by: Sequence[str] = ()) -> str:
     """For a line of `Trends.news` or `Trends.changes`."""
+    return f"{_subject(line, by)}: {change_phrase(line)}"
+
+
+def change_phrase(line: Line) -> str:
     value, before = line["value"], line["value"] - line["change"]
     if line["kind"] == APPEARED:
         what = f"first appeared in {line['first']}, and is in {_percent(value)} of reviews {_when(line)}"
@@ -124,7 +128,7 @@ def change_sentence(line: Line, by: Sequence[str] = ()) -> str:
         what = f"sentiment {line['kind']} from {min(max(before, -1), 1):.2f} to {value:.2f} {_when(line)}"
     where = f", mostly at {names(line['providers'].split('|'))}" if line["providers"] else ""
     points = f" Behind it: {'; '.join(map(shortened, line['points'].split('|')))}." if line["points"] else ""
-    return f"{_subject(line, by)}: {what}{where}.{points}"
+    return f"{what}{where}.{points}"
 
 
 def mix_sentence(line: Line, by: Sequence[str] = ()) -> str:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from onsi.cli.analysis import Method, MinReviews, V, Weights
+from onsi.cli.analysis import Method, MinReviews, NoQuotes, V, Weights
 from onsi.cli.app import app
-from onsi.cli.options import OntologyFile, ReviewFiles, reads_reviews
+from onsi.cli.options import By, OntologyFile, ReviewFiles, reads_reviews
 from onsi.reviews.options import ReadOptions
 
 
@@ -18,20 +18,21 @@ def report(
     files: ReviewFiles,
     *,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="R.html", help="By default, FILE-report.html.")
+        Path | None, typer.Option("--output", "-o", metavar="R.html|R.xlsx", help="By default, FILE-report.html.")
     ] = None,
     title: Annotated[str, typer.Option(metavar="TEXT", help="The report's heading.")] = "What the reviews say",
-    no_quotes: Annotated[bool, typer.Option("--no-quotes", help="Leave all review text out.")] = False,
+    no_quotes: NoQuotes = False,
+    by: By = None,
     method: Method = "vikor",
     weights: Weights = "differences",
     v: V = 0.5,
     min_reviews: MinReviews = 10,
     options: ReadOptions,
 ) -> None:
-    """Write the findings as one HTML file that works offline."""
+    """Write the findings as one HTML file that works offline, or as a workbook."""
     from onsi.report.page import write_report
 
     write_report(
-        ontology, files, output=output, title=title, quotes=not no_quotes, method=method, weights=weights, v=v,
-        min_reviews=min_reviews, **options,
+        ontology, files, output=output, title=title, quotes=not no_quotes, by=by, method=method, weights=weights,
+        v=v, min_reviews=min_reviews, **options,
     )  # fmt: skip

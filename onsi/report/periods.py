@@ -5,78 +5,94 @@ import pandas as pd
 
 from onsi.analysis.periods import periods_of
 from onsi.analysis.trends import Trends
-from onsi.analysis.verdicts import shortened
-from onsi.report.charts import trend_chart
-from onsi.report.context import SMALLEST_CELL, Context, View, records
-from onsi.text.tokens import Ints
+from onsi.analysis.verdicts import change_phrase, mix_sentence, trends_verdict
+from onsi.ontology.model import COMPLAINT, PRAISE
+from onsi.report.charts import trend_panel
+from onsi.report.context import COLUMN_OF, SMALLEST_CELL, Context, View, records
+from onsi.report.quotes import Citation
 
-_MOST_PERIODS, _MOST_CHANGES = 36, 6
-_FIGURES = [measure + end for measure in ("share", "sentiment") for end in ("", "_low", "_high")]
+_MOST_PERIODS, _MOST_CHANGES = 36, 300
 _NAMES = {"day": "%d %b %Y", "week": "%d %b %Y", "month": "%b %Y", "quarter": "Q%q %Y", "year": "%Y"}
 
 
-def trends_view(context: Context, trends: Trends) -> View | None:
-    """None unless some feature has enough reviews in two periods."""
-    spans = periods_of(trends.table["start"], trends.period)
-    table = trends.table.assign(span=spans, name=spans.dt.strftime(_NAMES[trends.period]))
-    table.loc[table["n"] < SMALLEST_CELL, _FIGURES] = np.nan
-    drawn = table[table["feature"].isin(context.drawn_features)]
-    shown = drawn[drawn["span"].isin(_latest_spans(drawn))]
-    points = shown.groupby("feature")["share"].count()
-    charted = [feature for feature in context.drawn_features if points.get(feature, 0) >= 2]
-    if not charted:
-        return None
-    review_spans = periods_of(context.opinions.reviews["date"], trends.period)
-    reviews = {span: np.flatnonzero(review_spans == span) for span in shown["span"].unique()}
-    changes = _changes(context, trends, table, review_spans)
-    return {
-        "period": trends.period,
-        "cards": [_card(context, trends, shown, feature, reviews) for feature in charted],
-        "thin": len(context.drawn_features) - len(charted),
-        "changes": changes,
-        "more_changes": len(trends.changes) - len(changes),
-    }
+class Timeline:
+    """`changes` are those of the features and the news of the points, surest first, each with a `phrase`."""
+
+    def __init__(self, context: Context, trends: Trends) -> None:
+        self._context, self._trends = context, trends
+        calendar = trends.table.drop_duplicates("period").set_index("period")
+        self._spans = periods_of(calendar["start"], trends.period)
+        self._names = self._spans.dt.strftime(_NAMES[trends.period]).to_dict()
+        found = pd.concat([trends.news, trends.changes[~trends.changes["lately"]].assign(point="")])
+        changes = map(context.described, records(found.sort_values("p", kind="stable")[:_MOST_CHANGES]))
+        self.changes = [
+            change | {"phrase": change_phrase(self._with_names(change)), "citation": self._cite(change)}
+            for change in changes
+            if not 0 < _mentions(change) < SMALLEST_CELL
+        ]
+
+    def view(self) -> View:
+        trends, cards = self._trends, self._cards()
+        return {
+            "period": trends.period,
+            "news": [change for change in self.changes if change["lately"]],
+            "earlier": [change for change in self.changes if not change["lately"]],
+            "mix": [mix_sentence(self._with_names(line)) for line in records(trends.mix)],
+            "verdict": trends_verdict(trends),
+            "cards": cards,
+        }
+
+    def _with_names(self, line: View) -> View:
+        week = "the week to " * (self._trends.period == "week")
+        return line | {end: week + self._names[line[end]] for end in ("first", "last")}
+
+    def _cite(self, change: View) -> Citation | None:
+        """From the time of the change, and on its side. What is said less has no quotes."""
+        if change["measure"] == "share" and change["change"] < 0:
+            return None
+        opinion, count = change["opinion"], _mentions(change)
+        if not opinion:
+            table = self._trends.table
+            rows = table[(table["feature"] == change["label"]) & table["period"].between(change["first"], change["last"])]
+            lean = change["change"] if change["measure"] == "sentiment" else (rows["praise"] - rows["complaints"]).sum()
+            opinion = PRAISE if lean > 0 else COMPLAINT
+            count = int(rows[COLUMN_OF[opinion]].sum())
+        during = self._spans[change["first"]].start_time, self._spans[change["last"]].end_time.floor("s")
+        return self._context.cite(change, opinion, count, during=during)
+
+    def _cards(self) -> list[View]:
+        """For each main feature with enough reviews in two periods."""
+        table = self._trends.table[self._trends.table["feature"].isin(self._context.main_features)]
+        numbers = {period: span.ordinal for period, span in self._spans.items()}
+        table = table.assign(number=table["period"].map(numbers), name=table["period"].map(self._names))
+        table = table.assign(shown=table["n"] >= SMALLEST_CELL)
+        table = table[table["number"].isin(_latest(table["number"][table["shown"]]))]
+        # All the charts share one scale of sentiment, in halves, which takes in 0.
+        sentiments = table["sentiment"][table["shown"]].to_numpy()
+        scale = np.floor(2 * sentiments.min(initial=0)) / 2, np.ceil(2 * sentiments.max(initial=0.5)) / 2
+        series: dict[str, list[View]] = {feature: [] for feature in self._context.main_features}
+        for row in records(table):
+            series[row["feature"]].append(row)
+        return [self._card(name, rows, scale) for name, rows in series.items() if sum(r["shown"] for r in rows) > 1]
+
+    def _card(self, feature: str, rows: list[View], scale: tuple[float, float]) -> View:
+        changes = [change for change in self.changes if change["label"] == feature]
+        highest = np.ceil(10 * max(row["share_high"] for row in rows if row["shown"])) / 10
+        verdict = "The shaded stretch is a real change." if changes else "Its ups and downs could be chance."
+        if not changes and feature in self._trends.mix["feature"].tolist():
+            verdict = "It moves with the mix of reviews."
+        elif not changes and feature in self._trends.untested["feature"].tolist():
+            verdict = "Too few reviews to test for a change."
+        scales = {"sentiment": scale, "share": (0, highest)}
+        panels = {measure: trend_panel(rows, measure, *ends, changes) for measure, ends in scales.items()}
+        return {"feature": feature, "rows": rows, "verdict": verdict, "panels": panels}
 
 
-def _latest_spans(table: pd.DataFrame) -> list[pd.Period]:
-    """Those with something to show. A stray date, such as 1970, must not squeeze the others into a corner."""
-    spans = sorted(table.dropna(subset="share")["span"])
-    near = [span for span in set(spans) if span <= spans[len(spans) // 2] + _MOST_PERIODS]
-    return [span for span in near if span > max(near) - _MOST_PERIODS]
+def _mentions(change: View) -> int:
+    return int(round(change["n"] * (change["value"] if change["measure"] == "share" else 1)))
 
 
-def _changes(context: Context, trends: Trends, table: pd.DataFrame, review_spans: pd.Series) -> list[View]:
-    """Changes of sentiment come first: every share rises when reviews merely grow longer."""
-    calendar = table.drop_duplicates("period").set_index("period")
-    changes: list[View] = []
-    for change in records(trends.changes.sort_values("measure", kind="stable")):
-        mentions = change["n"] * (change["value"] if change["measure"] == "share" else 1)
-        if len(changes) < _MOST_CHANGES and not 0 < round(mentions) < SMALLEST_CELL:
-            first, last = records(calendar.loc[[change["first"], change["last"]]])
-            when = _when(first["name"], last["name"], change["lasting"], trends.period)
-            inside = np.flatnonzero(review_spans.between(first["span"], last["span"]))
-            quotes = context.cite_among(inside, when, change["feature"]) if mentions else None
-            changes.append(change | {"when": when, "quotes": quotes})
-    return changes
-
-
-def _when(first: str, last: str, lasting: bool, period: str) -> str:
-    if period == "week":
-        first, last = f"the week to {first}", f"the week to {last}"
-    if lasting:
-        return f"since {first}"
-    return f"{'on' if period == 'day' else 'in'} {first}" if first == last else f"from {first} to {last}"
-
-
-def _card(context: Context, trends: Trends, table: pd.DataFrame, feature: str, reviews: dict[pd.Period, Ints]) -> View:
-    rows = table[table["feature"] == feature]
-    numbers = records(rows)
-    for row in numbers:
-        enough = row["n"] >= SMALLEST_CELL
-        row["quotes"] = context.cite_among(reviews[row["span"]], row["name"], feature) if enough else None
-    # All the charts share one scale, in halves, which takes in 0.
-    lowest, highest = min(table["sentiment"].min(), 0), max(table["sentiment"].max(), 0.5)
-    scale = (np.arange(np.floor(2 * lowest), np.ceil(2 * highest) + 1) / 2).tolist()
-    changes = trends.changes[trends.changes["feature"] == feature]
-    chart = trend_chart(rows, changes, scale, f"{shortened(feature)} over time; the numbers follow in a table")
-    return {"feature": feature, "n": rows["n"].sum(), "chart": chart, "rows": numbers}
+def _latest(numbers: pd.Series) -> list[int]:
+    """A stray date, such as 1970, must not squeeze the other periods into a corner."""
+    near = numbers[numbers <= numbers.median() + _MOST_PERIODS]
+    return list(near[near > near.max() - _MOST_PERIODS])

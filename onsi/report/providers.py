@@ -1,54 +1,111 @@
-"""The report's section on providers."""
+"""The report's section on providers: their ranking, a summary of each, and the heat map."""
+
+from bisect import bisect
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
 
-from onsi.analysis.ranking.providers import Ranking
-from onsi.analysis.ranking.rule import Rule
-from onsi.analysis.ranking.weights import SCHEMES
-from onsi.analysis.verdicts import compromise_verdict, names, ranking_verdict, shortened
-from onsi.report.charts import hierarchy
-from onsi.report.context import MOST_FEATURES_DRAWN, SMALLEST_CELL, Context, View, records
+from onsi.analysis.intervals import summarise
+from onsi.analysis.verdicts import ranking_verdict
+from onsi.ontology.model import COMPLAINT, PRAISE
+from onsi.report.context import COLUMN_OF, SMALLEST_CELL, Context, View, records
 
-# These two bound the size of the page.
-_MOST_ROWS, _MOST_CELLS = 2000, 30_000
+# These bound the size of the page: the providers, the lines of all their summaries, and the cells of the heat map.
+MOST_PROVIDERS, _MOST_LINES, _MOST_CELLS = 2000, 6000, 16_000
 _BEST_SHOWN, _WORST_SHOWN, _ALL_SHOWN = 10, 5, 25
+_POINTS_NAMED = 3
 # A plain "good" is about 0.5, and few scores pass 0.7.
 _SHADES = [-0.6, -0.4, -0.2, -0.05, 0.05, 0.2, 0.4, 0.6]
 
 
-def providers_view(context: Context, ranking: Ranking, rule: Rule) -> View:
-    table, features = ranking.table, context.drawn_features
-    ranked = table[table["rank"].notna()]
-    room = min(_MOST_ROWS, _MOST_CELLS // max(len(features), 1))
-    listed = ranked if len(ranked) <= room else pd.concat([ranked[: room - room // 5], ranked[-(room // 5) :]])
-    scores = ranking.scores.dropna(subset="rank")
-    among = scores.groupby("feature")["rank"].transform("size")
-    scores = scores.assign(among=among, shade=np.digitize(scores["score"], _SHADES))
-    cells = {(cell["provider"], cell["feature"]): cell for cell in records(scores) if cell["n"] >= SMALLEST_CELL}
-    reviews = context.opinions.reviews.groupby("provider", observed=True).indices
-    rows = records(listed)
+def provider_table(context: Context) -> pd.DataFrame:
+    """That of `rank`, or with no ranking the providers by size; with the `weakest` and `strongest` main feature."""
+    if context.ranking:
+        table = context.ranking.table
+    else:
+        sizes = pd.Series(context.providers.column("reviews"), context.providers.keys["provider"], name="reviews")
+        sizes = sizes.reindex(pd.Index(context.sums.providers, name="provider"), fill_value=0)
+        table = sizes.sort_values(ascending=False, kind="stable").reset_index().assign(rank=pd.NA)
+    lines = _lines(context, context.sums.providers, np.flatnonzero(context.sums.concepts.is_main))
+    lines = lines[(lines["reviews"] >= SMALLEST_CELL) & lines["feature"].isin(context.main_features)]
+    # Features that few reviews mention are compared only where there are no two others.
+    is_sound = lines["n"] >= SMALLEST_CELL
+    lines = lines[is_sound | (is_sound.groupby(lines["provider"]).transform("sum") < 2)].sort_values("score")
+    weakest, strongest = (lines.drop_duplicates("provider", keep=end).set_index("provider") for end in ("first", "last"))
+    is_alone, is_liked = lines["provider"].value_counts().eq(1), weakest["score"] > 0
+    ends = {
+        "weakest": weakest["feature"].drop(is_alone.index[is_alone].intersection(is_liked.index[is_liked])),
+        "strongest": strongest["feature"].drop(is_alone.index[is_alone].intersection(is_liked.index[~is_liked])),
+    }
+    return table.assign(**{end: table["provider"].map(features).fillna("") for end, features in ends.items()})
+
+
+def providers_view(context: Context) -> View | None:
+    if len(context.sums.providers) < 2:
+        return None
+    table = provider_table(context)
+    ranked = int(table["rank"].count())
+    rows = records(_listed(table, ranked).astype({"rank": object}).fillna({"rank": 0}))
+    places = np.array([line["place"] for line in context.lines], int)
+    lines = _lines(context, [row["provider"] for row in rows], places)
+    lines = lines[lines["n"] >= SMALLEST_CELL]
+    of_provider = defaultdict(list)
+    for line in records(lines):
+        of_provider[line["provider"]].append(context.described(line))
+    listed_ranked, room = sum(bool(row["rank"]) for row in rows), _MOST_LINES
     for place, row in enumerate(rows):
-        own, name = np.asarray(reviews[row["provider"]]), shortened(row["provider"])
-        row["folded"] = len(rows) > _ALL_SHOWN and _BEST_SHOWN <= place < len(rows) - _WORST_SHOWN
-        row["quotes"] = context.cite_among(own, name) if row["n"] >= SMALLEST_CELL else None
-        row["cells"] = [cells.get((row["provider"], feature)) for feature in features]
-        for cell in filter(None, row["cells"]):
-            cell["quotes"] = context.cite_among(own, name, cell["feature"])
-    unranked = table["provider"][table["rank"].isna()]
+        is_between = listed_ranked > _ALL_SHOWN and _BEST_SHOWN <= place < listed_ranked - _WORST_SHOWN
+        row["folded"] = is_between or (not row["rank"] and place >= _ALL_SHOWN)
+    for row in sorted(rows, key=lambda row: row["folded"]):
+        row |= _summary(context, of_provider[row["provider"]], has_room=room > 0)
+        room -= len(row["features"]) + len(row["points"])
+    features = context.main_features
     return {
         "rows": rows,
+        "heat": [row for row in rows if row["rank"]] if listed_ranked * len(features) <= _MOST_CELLS else [],
         "features": features,
-        "among": scores["feature"].value_counts().reindex(features, fill_value=0).tolist(),
-        "ranked": len(ranked),
+        "all": len(table),
+        "ranked": ranked,
         "folded": sum(row["folded"] for row in rows),
-        "unranked": len(unranked),
-        "unranked_names": names(unranked),
-        "verdict": ranking_verdict(ranking),
-        "compromise": compromise_verdict(ranking),
-        "warnings": ranking.warnings,
-        "rule": rule,
-        "figure": {"vikor": "Q", "topsis": "closeness", "saw": "score"}[rule.method],
-        "weighting": SCHEMES.get(str(rule.weights), "the weights shown below"),
-        "hierarchy": hierarchy(ranking.weights, ranked["provider"].tolist(), MOST_FEATURES_DRAWN),
+        "among": context.ranking.scores.groupby("feature")["rank"].count().to_dict() if context.ranking else {},
+        "verdict": ranking_verdict(context.ranking)[:1] if context.ranking else [],
+        "warnings": context.ranking.warnings if context.ranking else [],
     }
+
+
+def _listed(table: pd.DataFrame, ranked: int) -> pd.DataFrame:
+    """Where there is no room for all: the best and the worst, and then the largest of the unranked."""
+    if ranked > MOST_PROVIDERS:
+        return pd.concat([table[: MOST_PROVIDERS // 2], table[ranked - MOST_PROVIDERS // 2 : ranked]])
+    unranked = table[ranked:].sort_values("reviews", ascending=False, kind="stable")
+    return pd.concat([table[:ranked], unranked])[:MOST_PROVIDERS]
+
+
+def _lines(context: Context, providers: list[str], places: np.ndarray) -> pd.DataFrame:
+    """As `count --by provider` gives them, with the `score` and `rank` of `rank`, or else the plain sentiment."""
+    groups = context.providers.where(context.providers.keys["provider"].isin(providers).to_numpy())
+    lines = summarise(groups, context.sums.concepts, places).query("n > 0")
+    if context.ranking is None:
+        return lines.assign(score=lines["sentiment"], rank=0)
+    scores = context.ranking.scores[["provider", "feature", "score", "rank"]].fillna({"rank": 0}).assign(point="")
+    return lines.merge(scores, "left", ["provider", "feature", "point"])
+
+
+def _summary(context: Context, lines: list[View], has_room: bool) -> View:
+    """A provider's main features, and the points that its reviews make most."""
+    features = [line for line in lines if not line["depth"]]
+    for line in features:
+        line["shade"], line["side"] = bisect(_SHADES, line["score"]), PRAISE if line["score"] > 0 else COMPLAINT
+        line["citations"] = {
+            side: context.cite(line, side, line[COLUMN_OF[side]] * has_room, line["provider"])
+            for side in (COMPLAINT, PRAISE)
+        }
+    lines = sorted(lines, key=lambda line: -line["n"]) if has_room else []
+    points = [
+        line | {"citation": context.cite(line, opinion, line["n"], line["provider"])}
+        for opinion in COLUMN_OF
+        for line in [line for line in lines if line["opinion"] == opinion][:_POINTS_NAMED]
+    ]
+    cells = {line["label"]: line for line in features}
+    return {"cells": cells, "features": sorted(features, key=lambda line: line["score"]) * has_room, "points": points}

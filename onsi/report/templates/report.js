@@ -9,29 +9,27 @@ function element(tag, ...children) {
   return made;
 }
 
-function quotation([side, source, ...parts]) {
+function quotation([source, ...parts]) {
   const words = parts.map((part, place) => (place % 2 ? element("mark", part) : part));
-  const kind = ["Complaint", "Neutral", "Praise"][side + 1];
-  const quote = element("blockquote", element("p", "“", ...words, "”"), element("small", `${kind} · ${source}`));
-  quote.className = kind.toLowerCase();
-  return quote;
+  return element("blockquote", element("p", "“", ...words, "”"), element("small", source));
 }
 
 function setUpQuotes() {
   const dialog = one("#quotes");
+  const none = ["Quotes", "The report has no room for the quotes behind this number.", ""];
   let data;
   document.addEventListener("click", ({ target }) => {
     if (target === dialog) dialog.close();
-    const number = target.closest("[data-q]") ?? target.closest(".matrix td")?.querySelector("[data-q]");
+    const number = target.closest("[data-q]");
     if (!number) return;
     data ??= JSON.parse(one("#data").textContent);
-    const [title, n, ...cells] = data.groups[number.dataset.q] ?? ["Quotes", 0];
+    const [title, note, opinion, ...lines] = data.citations[number.dataset.q] ?? none;
     one("h2", dialog).textContent = title;
-    one(".note", dialog).textContent = cells.length
-      ? `${cells.length} ${cells.length > 1 ? "quotes" : "quote"} from the ${n.toLocaleString("en")} reviews behind this number.`
-      : "The report has no quotes for this number.";
-    one("div", dialog).replaceChildren(...cells.map((cell) => quotation(data.quotes[cell])));
+    one(".note", dialog).textContent = note;
+    one("div", dialog).replaceChildren(...lines.map((line) => quotation(data.quotes[line])));
+    dialog.className = opinion;
     dialog.showModal();
+    dialog.scrollTop = 0;
   });
 }
 
@@ -42,6 +40,9 @@ function setUpSpring(figure) {
   const invitation = caption.textContent;
   const name = (node) => node.textContent.trim();
   let picked = null;
+  for (const node of nodes.filter((node) => !node.matches(".term"))) {
+    Object.assign(node, { tabIndex: 0, role: "button", ariaPressed: "false" });
+  }
 
   function pick(node) {
     picked = node === picked ? null : node;
@@ -69,25 +70,38 @@ function setUpSpring(figure) {
   });
 }
 
+// The rows are hidden by a class that only the screen obeys, so that paper always gets the whole table.
 function setUpSearch(find, unfold) {
-  const tables = all("#providers tbody").map((body) => all("tr:not(.gap)", body));
-  const names = tables[0].map((row) => one("th", row).textContent.toLowerCase());
+  const plain = (text) => text.normalize("NFKD").replace(/[\p{M}'’]/gu, "").toLowerCase();
+  const providers = all(".provider");
+  const heatRows = all("#heat tbody tr");
+  const names = providers.map((provider) => plain(one(".called", provider).textContent));
 
   function filter() {
-    const wanted = find.value.trim().toLowerCase();
-    const shown = tables[0].map((row, place) =>
-      wanted ? names[place].includes(wanted) : unfold.checked || !row.hasAttribute("data-folded"),
-    );
-    for (const rows of tables) rows.forEach((row, place) => (row.hidden = !shown[place]));
-    for (const gap of all("#providers .gap")) gap.hidden = Boolean(wanted) || unfold.checked;
-    one("#found").textContent = wanted ? `${shown.filter(Boolean).length} found` : "";
+    const words = plain(find.value).split(/[\s\p{P}]+/u).filter(Boolean);
+    const matches = names.map((name) => words.every((word) => name.includes(word)));
+    for (const rows of [providers, heatRows]) rows.forEach((row, place) => row.classList.toggle("unmatched", !matches[place]));
+    one("#providers").classList.toggle("unfolded", words.length > 0 || Boolean(unfold?.checked));
+    const found = providers.filter((_, place) => matches[place]);
+    if (found.length === 1) found[0].open = true;
+    one("#found").textContent = words.length ? `${found.length} found` : "";
   }
 
   find.addEventListener("input", filter);
-  unfold.addEventListener("input", filter);
+  unfold?.addEventListener("input", filter);
+}
+
+function setUpPrinting() {
+  let opened = [];
+  addEventListener("beforeprint", () => {
+    opened = all(":is(.subject, .more):not([open])");
+    for (const details of opened) details.open = true;
+  });
+  addEventListener("afterprint", () => opened.forEach((details) => (details.open = false)));
 }
 
 document.body.classList.add("scripted");
 setUpQuotes();
+setUpPrinting();
 if (one("#spring")) setUpSpring(one("#spring"));
 if (one("#find")) setUpSearch(one("#find"), one("#unfold"));

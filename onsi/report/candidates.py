@@ -1,0 +1,95 @@
+"""The mentions that are fittest to quote, kept as the batches pass."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from onsi.analysis.quotes import fitness
+from onsi.analysis.sums.cells import Cells, Concepts
+from onsi.core.arrays import Floats, arrow, mapped, numbers
+from onsi.ontology.model import COMPLAINT, LOOKUP, NEUTRAL, OPINIONS, PRAISE, Ontology
+from onsi.tagging.batches import TaggedBatch, as_frame
+from onsi.tagging.matcher import TermTable
+from onsi.text.clauses import split_clauses
+from onsi.text.english.quoting import COARSE, CONNECTIVE, FRAGMENT
+from onsi.text.tokens import tokenize
+
+# For each concept and opinion: the lines kept in all, and for each provider or week.
+_KEPT, _KEPT_EACH = 200, 6
+_LEAST_PRUNED = 200_000
+# What each trait adds to a quote's fitness. A strong opinion adds about 1.
+_TRAITS = {"^[A-Z][a-z ]": 0.4, CONNECTIVE: -0.3, FRAGMENT: -0.7, COARSE: -3, r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w": -0.5}
+_ANSWERED, _MIXED, _SAYS_POINT = 2.0, -1.5, 1.5
+
+
+class Candidates:
+    """A line is a mention with an opinion, once for its feature and once for each point that it makes."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self._concepts = Concepts(ontology)
+        self._points = np.flatnonzero(self._concepts.is_point)
+        self._point_terms = TermTable([self._concepts.all[place] for place in self._points])
+        self._parts: list[pd.DataFrame] = []
+
+    def see(self, tagged: TaggedBatch) -> None:
+        cells, found = Cells(self._concepts, tagged), tagged.found
+        owner = tagged.owner[cells.mention]
+        facts = tagged.batch.select([n for n in ("row", "provider", "date", "rating") if n in tagged.batch.column_names])
+        lines = as_frame(facts.take(arrow(owner))).reindex(columns=["row", "provider", "date", "rating"])
+        lines = lines.join(as_frame(found.select(["quote", "terms"]).take(arrow(cells.mention))))
+        side = cells.has(PRAISE).astype(int) - cells.has(COMPLAINT)
+        fit = (fitness(found) + _readability(found["quote"]))[cells.mention] + self._clarity(tagged, cells, side)
+        lines = lines.assign(concept=cells.concept, opinion=cells.opinion, side=side, fitness=fit)
+        lines = lines[(cells.opinion != OPINIONS.index(NEUTRAL)) & lines["quote"].notna()]
+        self._parts.append(lines.astype({"date": "datetime64[s]", "rating": float}))
+        if sum(map(len, self._parts[1:])) > max(len(self._parts[0]), _LEAST_PRUNED):
+            self._parts = [_pruned(pd.concat(self._parts, ignore_index=True))]
+
+    def best(self) -> pd.DataFrame:
+        """The lines, fittest first."""
+        lines = pd.concat(self._parts, ignore_index=True)
+        # A complaint in a review with top marks is the likeliest to be a misreading.
+        lines["fitness"] += (lines["side"] * (lines["rating"].rank(pct=True) - 0.5) * 2).fillna(0)
+        lines = _pruned(lines)
+        lines["fitness"] += _SAYS_POINT * self._point_strengths(lines)
+        return lines.sort_values("fitness", ascending=False, kind="stable", ignore_index=True)
+
+    def _clarity(self, tagged: TaggedBatch, cells: Cells, side: Floats) -> Floats:
+        """A good quote has one subject and one side, is true to its review, and at best was read by somebody."""
+        found, owner = tagged.found, tagged.owner[cells.mention]
+        starts = numbers(found["start"])[cells.mention]
+        clause = np.unique(owner.astype(np.int64) << 32 | starts, return_inverse=True)[1]
+        subjects = np.bincount(clause, self._concepts.is_main[cells.concept])[clause]
+        is_mixed = (np.bincount(clause, side > 0) * np.bincount(clause, side < 0) > 0)[clause]
+        mood = (np.bincount(owner, side) / (np.bincount(owner) + 1))[owner]
+        clarity = _MIXED * is_mixed + (side * mood - np.log(subjects.clip(1))) / 2
+        if "source" in found.column_names:
+            clarity += _ANSWERED * mapped(found["source"], LOOKUP.__ne__, bool)[cells.mention]
+        return np.asarray(clarity)
+
+    def _point_strengths(self, lines: pd.DataFrame) -> Floats:
+        """From 0 to 1, how strongly a point's own terms speak for each of its lines, against its other lines."""
+        of_points = lines[self._concepts.is_point[lines["concept"]]]
+        if of_points.empty:
+            return np.zeros(len(lines))
+        clauses = split_clauses(tokenize(pa.array(of_points["quote"])))
+        found = self._point_terms.phrasebook.find(clauses)
+        line = clauses.tokens.text_of[found.positions]
+        point = np.searchsorted(self._points, of_points["concept"].to_numpy()[line])
+        scores = np.bincount(line, self._point_terms.weights[found.entries, point], len(of_points))
+        ranks = pd.Series(scores, of_points.index).groupby(of_points["concept"]).rank(pct=True)
+        return ranks.reindex(lines.index, fill_value=0).to_numpy()
+
+
+def _readability(quotes: pa.ChunkedArray) -> Floats:
+    which, distinct = quotes.to_pandas().factorize(use_na_sentinel=False)
+    return np.asarray(sum(gain * distinct.str.contains(trait) for trait, gain in _TRAITS.items()))[which]
+
+
+def _pruned(lines: pd.DataFrame) -> pd.DataFrame:
+    lines = lines.sort_values(["fitness", "row"], ascending=[False, True])
+    keys = [lines["concept"], lines["opinion"]]
+    kept = lines.groupby(keys).cumcount() < _KEPT
+    for part in (lines["provider"], lines["date"].dt.to_period("W")):
+        kept |= lines.groupby([*keys, part], dropna=False).cumcount() < _KEPT_EACH
+    return lines[kept]
