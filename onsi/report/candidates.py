@@ -18,7 +18,13 @@ from onsi.text.tokens import tokenize
 _KEPT, _KEPT_EACH = 200, 6
 _LEAST_PRUNED = 200_000
 # What each trait adds to a quote's fitness. A strong opinion adds about 1.
-_TRAITS = {"^[A-Z][a-z ]": 0.4, CONNECTIVE: -0.3, FRAGMENT: -0.7, COARSE: -3, r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w": -0.5}
+_TRAITS = {
+    "^[A-Z][a-z ]": 0.4,
+    CONNECTIVE: -0.3,
+    FRAGMENT: -0.7,
+    COARSE: -3,
+    r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w": -0.5,
+}
 _ANSWERED, _MIXED, _SAYS_POINT = 2.0, -1.5, 1.5
 
 
@@ -34,7 +40,9 @@ class Candidates:
     def see(self, tagged: TaggedBatch) -> None:
         cells, found = Cells(self._concepts, tagged), tagged.found
         owner = tagged.owner[cells.mention]
-        facts = tagged.batch.select([n for n in ("row", "provider", "date", "rating") if n in tagged.batch.column_names])
+        facts = tagged.batch.select(
+            [n for n in ("row", "provider", "date", "rating") if n in tagged.batch.column_names]
+        )
         lines = as_frame(facts.take(arrow(owner))).reindex(columns=["row", "provider", "date", "rating"])
         lines = lines.join(as_frame(found.select(["quote", "terms"]).take(arrow(cells.mention))))
         side = cells.has(PRAISE).astype(int) - cells.has(COMPLAINT)

@@ -132,7 +132,9 @@ class Findings:
         wanted, by = (line["label"], "share" if line["opinion"] else "complaints"), self._context.counts.by
         for found in differences(self._context) if by != ["provider"] else ():
             if (found["label"], found["measure"]) == wanted and found["value"] > found["others"]:
-                return f"Worst for {group_name(found, by)}: {percent(found['value'])}, against {percent(found['others'])}."
+                return (
+                    f"Worst for {group_name(found, by)}: {percent(found['value'])}, against {percent(found['others'])}."
+                )
         return ""
 
     def _chief_news(self) -> list[View]:

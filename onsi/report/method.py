@@ -48,6 +48,7 @@ def _rows(context: Context, options: ReadOptions) -> list[str]:
         "without an answer": summary.non_answer,
         "not in English": summary.not_english,
         "malformed": summary.malformed,
+        "repeated": summary.repeated,
     }
     reasons = ", ".join(f"{rows:,} {reason}" for reason, rows in skipped.items() if rows)
     return [f"Only rows with {picked} were picked."] * bool(picked) + [
@@ -81,7 +82,9 @@ def _counts(context: Context) -> list[str]:
     if table["by_model"].any():
         sentences.append("A language model judged some of the mentions.")
     if context.counts.no_point and context.sums.ontology.points:
-        sentences.append(f"{context.counts.no_point:,} reviews have a complaint or request that fits none of the points.")
+        sentences.append(
+            f"{context.counts.no_point:,} reviews have a complaint or request that fits none of the points."
+        )
     return sentences
 
 
@@ -125,7 +128,10 @@ def _privacy(context: Context) -> list[str]:
         "Quotes are chosen for being clear and typical, and for naming nobody. Names, e-mail addresses and phone "
         "numbers are masked in those that remain, though a story can still give someone away."
     )
-    return [f"Figures on fewer than {SMALLEST_CELL} reviews are held back.", quotes if context.book else "Quotes are left out."]
+    return [
+        f"Figures on fewer than {SMALLEST_CELL} reviews are held back.",
+        quotes if context.book else "Quotes are left out.",
+    ]
 
 
 def _left_out(context: Context) -> list[str]:

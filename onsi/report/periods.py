@@ -53,7 +53,9 @@ class Timeline:
         opinion, count = change["opinion"], _mentions(change)
         if not opinion:
             table = self._trends.table
-            rows = table[(table["feature"] == change["label"]) & table["period"].between(change["first"], change["last"])]
+            rows = table[
+                (table["feature"] == change["label"]) & table["period"].between(change["first"], change["last"])
+            ]
             lean = change["change"] if change["measure"] == "sentiment" else (rows["praise"] - rows["complaints"]).sum()
             opinion = PRAISE if lean > 0 else COMPLAINT
             count = int(rows[COLUMN_OF[opinion]].sum())
@@ -89,7 +91,7 @@ class Timeline:
 
 
 def _mentions(change: View) -> int:
-    return int(round(change["n"] * (change["value"] if change["measure"] == "share" else 1)))
+    return round(float(change["n"] * (change["value"] if change["measure"] == "share" else 1)))
 
 
 def _latest(numbers: pd.Series) -> list[int]:

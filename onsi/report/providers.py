@@ -32,7 +32,9 @@ def provider_table(context: Context) -> pd.DataFrame:
     # Features that few reviews mention are compared only where there are no two others.
     is_sound = lines["n"] >= SMALLEST_CELL
     lines = lines[is_sound | (is_sound.groupby(lines["provider"]).transform("sum") < 2)].sort_values("score")
-    weakest, strongest = (lines.drop_duplicates("provider", keep=end).set_index("provider") for end in ("first", "last"))
+    weakest, strongest = (
+        lines.drop_duplicates("provider", keep=end).set_index("provider") for end in ("first", "last")
+    )
     is_alone, is_liked = lines["provider"].value_counts().eq(1), weakest["score"] > 0
     ends = {
         "weakest": weakest["feature"].drop(is_alone.index[is_alone].intersection(is_liked.index[is_liked])),

@@ -71,7 +71,9 @@ class QuoteBook:
     ) -> Citation | None:
         """The best quotes with this opinion of the concept at `place`, from all reviews or only from some."""
         key, none = (place, OPINIONS.index(opinion)), np.zeros(0, int)
-        lines = np.asarray(self._of_provider.get((*key, provider), none) if provider else self._of_concept.get(key, none))
+        lines = np.asarray(
+            self._of_provider.get((*key, provider), none) if provider else self._of_concept.get(key, none)
+        )
         if during:
             lines = lines[(self._dates[lines] >= during[0]) & (self._dates[lines] <= during[1])]
         if not len(lines):

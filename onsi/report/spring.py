@@ -156,5 +156,7 @@ def _write_png(nodes: list[_Node], width: float, height: float, path: Path) -> N
             axes.plot([node.x, other.x], [node.y, other.y], color=look.line, linewidth=look.thickness)
         box = {"boxstyle": f"round,pad={look.padding / look.size / 2}", "fc": look.fill, "ec": "none"}
         font = {"size": look.size, "weight": look.weight}
-        axes.text(node.x, node.y, node.label, font, color=look.ink, ha="center", va="center", bbox=box, parse_math=False)
+        axes.text(
+            node.x, node.y, node.label, font, color=look.ink, ha="center", va="center", bbox=box, parse_math=False
+        )
     figure.savefig(path, format="png", dpi=144)

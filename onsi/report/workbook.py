@@ -10,7 +10,12 @@ from onsi.report.providers import provider_table
 
 def sheets(context: Context, findings: Findings, changes: list[View], notes: dict[str, str]) -> dict[str, pd.DataFrame]:
     """The tables have the columns of the commands. What the page holds back is held back here too."""
-    sections = {"Fix first": findings.to_fix, "Asked for": findings.asked_for, "Loved": findings.loved, "New": findings.new}
+    sections = {
+        "Fix first": findings.to_fix,
+        "Asked for": findings.asked_for,
+        "Loved": findings.loved,
+        "New": findings.new,
+    }
     rows = [_row(section, finding) for section, some in sections.items() for finding in some]
     counts, tables = context.counts, {"Findings": pd.DataFrame(rows)}
     tables["Counts"] = _held_back(counts.overall, "reviews")
