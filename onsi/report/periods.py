@@ -66,7 +66,7 @@ class Timeline:
         """For each main feature with enough reviews in two periods."""
         table = self._trends.table[self._trends.table["feature"].isin(self._context.main_features)]
         numbers = {period: span.ordinal for period, span in self._spans.items()}
-        table = table.assign(number=table["period"].map(numbers), name=table["period"].map(self._names))
+        table = table.assign(number=table["period"].map(numbers).astype(int), name=table["period"].map(self._names))
         table = table.assign(shown=table["n"] >= SMALLEST_CELL)
         table = table[table["number"].isin(_latest(table["number"][table["shown"]]))]
         # All the charts share one scale of sentiment, in halves, which takes in 0.

@@ -32,15 +32,12 @@ def provider_table(context: Context) -> pd.DataFrame:
     # Features that few reviews mention are compared only where there are no two others.
     is_sound = lines["n"] >= SMALLEST_CELL
     lines = lines[is_sound | (is_sound.groupby(lines["provider"]).transform("sum") < 2)].sort_values("score")
-    weakest, strongest = (
-        lines.drop_duplicates("provider", keep=end).set_index("provider") for end in ("first", "last")
-    )
-    is_alone, is_liked = lines["provider"].value_counts().eq(1), weakest["score"] > 0
-    ends = {
-        "weakest": weakest["feature"].drop(is_alone.index[is_alone].intersection(is_liked.index[is_liked])),
-        "strongest": strongest["feature"].drop(is_alone.index[is_alone].intersection(is_liked.index[~is_liked])),
-    }
-    return table.assign(**{end: table["provider"].map(features).fillna("") for end, features in ends.items()})
+    # A provider's only feature is its weakest or its strongest by its sign.
+    has_others, is_liked = lines["provider"].duplicated(keep=False), lines["score"] > 0
+    for end, ordered in (("weakest", lines[has_others | ~is_liked][::-1]), ("strongest", lines[has_others | is_liked])):
+        last = dict(zip(ordered["provider"], ordered["feature"], strict=True))
+        table = table.assign(**{end: [last.get(provider, "") for provider in table["provider"]]})
+    return table
 
 
 def providers_view(context: Context) -> View | None:

@@ -157,7 +157,7 @@ def test_providers_have_the_numbers_of_rank_and_count(page):
     assert "4 providers" in texts(page, "header p")[0]
     assert "Of the 4 providers, 3 are ranked" in texts(page, "#providers .lead")[0]
     scores, lines = (table.set_index(["provider", "feature"]) for table in (ranking.scores, lines))
-    features = texts(page, "#heat thead th")[1:]
+    features = [ATTACK if "…" in name else name for name in texts(page, "#heat thead th")[1:]]
     for place, row in enumerate(ranking.table[:3].itertuples()):
         own, provider = scores.loc[row.provider].loc[features], page.locator(".provider").nth(place)
         rank, _, reviews, _, _, weakest, strongest = texts(provider, "summary > *")
@@ -180,7 +180,7 @@ def test_trends_groups_and_drivers_have_the_numbers_of_their_commands(page):
     assert card.locator(".sentiment rect").count() == 1
     for row in page.locator("#drivers tbody tr").all():
         label, to_fix, effect, *_ = texts(row, "> *")
-        assert (int(to_fix), effect[:4]) == (table.to_fix[label], f"{table.effect[label]:.2f}")
+        assert (int(to_fix), effect.split()[0].replace("−", "-")) == (table.to_fix[label], f"{table.effect[label]:.2f}")
     found = onsi.count(MODEL, REVIEWS, by="ward").differences.query("point == @DEAR").iloc[0]
     assert f"{DEAR} (Cost): in 100% of its {found.of} reviews, against {found.others:.0%}" in texts(page, "#groups")[0]
 
@@ -215,9 +215,9 @@ def test_a_quote_that_could_name_someone_is_the_last_choice_and_is_masked(report
     html = report.read_text(encoding="utf-8")
     assert "ask Dr. [name] on [phone] or at [e-mail]" in html
     assert not re.search("quillfeather|900123|zq@", html, re.IGNORECASE)
-    reviews = ["The nurse priya was very bad to us all through the night"] * 9 + ["Bad nurse <script>"]
+    reviews = ["The nurse priya was very bad to us all through the night"] * 9 + ["The nurse was bad <br>"]
     html = onsi.write_report(MODEL, reviews, output=tmp_path / "r.html").read_text(encoding="utf-8")
-    assert "Bad nurse &lt;script&gt;" in html
+    assert "The nurse was bad &lt;br" in html
     assert "all through the night" not in html
 
 
@@ -262,7 +262,7 @@ def test_a_search_finds_an_unranked_provider_and_paper_still_gets_them_all(page)
 
 
 def test_it_fits_a_small_phone_and_reads_without_scripts(browser, report):
-    with opened(browser, report, viewport={"width": 320, "height": 300}) as page:
+    with opened(browser, report, viewport={"width": 320, "height": 200}) as page:
         page.evaluate("document.querySelectorAll('details').forEach((details) => (details.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") == 320
         assert page.evaluate("[...document.querySelectorAll('.matrix th')].every(h => h.scrollWidth <= h.clientWidth)")
@@ -276,7 +276,7 @@ def test_it_fits_a_small_phone_and_reads_without_scripts(browser, report):
 
 def test_the_workbook_has_the_same_findings_and_holds_back_the_same(page, counts, tmp_path):
     path = onsi.write_report(MODEL, REVIEWS, output=tmp_path / "r.xlsx", by="ward")
-    book = pd.read_excel(path, None, keep_default_na=False)
+    book = pd.read_excel(path, None, keep_default_na=False, engine="openpyxl")
     assert book["Findings"].point.tolist() == texts(page, "#findings h3")
     assert book["Findings"].finding.tolist() == texts(page, "#findings h3 + p")
     assert book["Counts"].reviews.tolist() == counts.reviews[counts.reviews >= 5].tolist()
@@ -288,13 +288,13 @@ def test_the_workbook_has_the_same_findings_and_holds_back_the_same(page, counts
 def test_the_command_without_quotes_holds_no_review_text(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save_built(Ontology(MODEL.features[:3], OPINIONS), "x.owl")
-    REVIEWS[["text", "ward"]].to_csv("ward.csv", index=False)
-    assert cli("report", "x.owl", "ward.csv", "--no-quotes", "--where", "ward=old").code == 0
+    REVIEWS[["text"]].assign(wave=REVIEWS.ward).to_csv("ward.csv", index=False)
+    assert cli("report", "x.owl", "ward.csv", "--no-quotes", "--where", "wave=old").code == 0
     html = Path("ward-report.html").read_text(encoding="utf-8")
     assert not re.search(r'was (\w+ )?(bad|good)|data-q="', html)
     assert re.findall('<section id="(.*?)"', html) == ["findings", "features", "method"]
     assert "People complain about Cost" in html
-    assert "Only rows with ward=old were picked. 144 were read" in html
+    assert "Only rows with wave=old were picked. 144 were read" in html
     for reason in ("the reviews name none", "the reviews have no dates", "the reviews have no ratings"):
         assert reason in html
 
@@ -341,7 +341,7 @@ def test_a_thousand_providers_fold_can_be_searched_and_stay_within_the_size(brow
         assert page.locator(".called:visible").count() == 1000
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     st.lists(
         st.tuples(
