@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,9 +14,9 @@ from onsi.core import limits
 from onsi.core.arrays import arrow, distinct, mapped, numbers, string, strings
 from onsi.core.errors import OnsiError
 from onsi.reviews.detection.columns import ROLES, Columns
-from onsi.reviews.detection.date_column import Cells, DateColumn
+from onsi.reviews.detection.date_column import DateColumn
 from onsi.reviews.detection.dates import EPOCH, without_times
-from onsi.reviews.detection.ratings import settled_ratings
+from onsi.reviews.detection.ratings import check_one_scale, settled_ratings
 from onsi.reviews.detection.values import is_missing, provider_names
 from onsi.reviews.problems import Problems
 from onsi.reviews.raw import BATCH_BYTES, Block, Fault
@@ -45,14 +46,34 @@ class Plan:
 
 
 @dataclass
+class Tally:
+    """The different cells of a column: how many rows have each, and the first and the last that do."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    first: dict[str, int] = field(default_factory=dict)
+    last: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, column: pa.Array) -> "Tally":
+        cells, places = distinct(column)
+        _, first, counts = np.unique(places, return_index=True, return_counts=True)
+        last = len(places) - np.unique(places[::-1], return_index=True)[1]
+        found = [dict(zip(cells, values.tolist(), strict=True)) for values in (counts, first + 1, last)]
+        return cls(Counter(found[0]), *found[1:])
+
+    def add(self, later: "Tally", rows_before: int) -> None:
+        self.counts.update(later.counts)
+        self.first |= {cell: rows_before + row for cell, row in later.first.items() if cell not in self.first}
+        self.last |= {cell: rows_before + row for cell, row in later.last.items()}
+
+
+@dataclass
 class Survey:
     """What must be known of one file or partition before any is read. Its rows count from 1."""
 
     file: str = ""
     rows: int = 0
-    providers: Counter[str] = field(default_factory=Counter)
-    ratings: Counter[str] = field(default_factory=Counter)
-    dates: Cells = field(default_factory=dict)
+    tallies: defaultdict[str, Tally] = field(default_factory=partial(defaultdict, Tally))
     prints: list[Prints] = field(default_factory=list)
 
 
@@ -67,15 +88,10 @@ class Cleaner:
 
     def note(self, survey: Survey, block: Block, plan: Plan) -> None:
         details = {role: self._written(role, block, plan) for role in self._roles}
-        for role, counts in (("provider", survey.providers), ("rating", survey.ratings)):
-            if role in details:
-                cells, places = distinct(details[role])
-                counts.update(dict(zip(cells, np.bincount(places).tolist(), strict=True)))
         if "date" in details:
             details["date"] = self._days(details["date"])
-            cells, places = distinct(details["date"])
-            for cell, at in zip(cells, np.unique(places, return_index=True)[1].tolist(), strict=True):
-                survey.dates.setdefault(cell, survey.rows + 1 + at)
+        for role in details.keys() & {"provider", "rating", "date"}:
+            survey.tallies[role].add(Tally.of(details[role]), survey.rows)
         if not self._keep_repeats:
             text = _joined([block.cells[name] for name in plan.columns.text])
             survey.prints.append(prints_of(text, details, self._picked(block, plan)))
@@ -83,23 +99,24 @@ class Cleaner:
 
     def settle(self, surveys: Sequence[Survey], first_rows: Sequence[int]) -> None:
         """The partitions of one table have one name, and are settled together."""
-        providers, ratings, dates = Counter[str](), defaultdict[str, Counter[str]](Counter), dict[str, Cells]()
+        files: dict[str, defaultdict[str, Tally]] = {}
+        providers, prints = Counter[str](), []
         for survey, first in zip(surveys, first_rows, strict=True):
             if survey.rows:
-                providers.update(survey.providers)
-                ratings[survey.file].update(survey.ratings)
-                for cell, row in survey.dates.items():
-                    dates.setdefault(survey.file, {}).setdefault(cell, first - 1 + row)
+                tallies = files.setdefault(survey.file, defaultdict(Tally))
+                for role in ("rating", "date"):
+                    tallies[role].add(survey.tallies[role], first - 1)
+                providers.update(survey.tallies["provider"].counts)
+                prints += [(len(files), part) for part in survey.prints]
+        for file, tallies in files.items():
+            check_one_scale(file, tallies["rating"].counts, tallies["rating"].first, tallies["rating"].last)
         self._providers = provider_names(providers)
+        self._values["rating"] = settled_ratings({file: tallies["rating"].counts for file, tallies in files.items()})
+        dates = self._dates.settled({file: tallies["date"].first for file, tallies in files.items()})
         self._values["date"] = {
-            file: {cell: (day - EPOCH).days for cell, day in days.items()}
-            for file, days in self._dates.settled(dates).items()
+            file: {cell: (day - EPOCH).days for cell, day in days.items()} for file, days in dates.items()
         }
-        self._values["rating"] = settled_ratings(ratings)
-        files = {file: number for number, file in enumerate(ratings)}
-        self._repeated = repeated_rows(
-            [(files[each.file], part) for each in surveys if each.rows for part in each.prints]
-        )
+        self._repeated = repeated_rows(prints)
 
     def clean(self, block: Block, row: int, plan: Plan, problems: Problems) -> Iterator[pa.Table]:
         cells, picked = block.cells, self._picked(block, plan)

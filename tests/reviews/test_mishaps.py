@@ -88,6 +88,15 @@ def test_two_scales_become_the_first(files, factor, caplog):
     assert values(paths[::-1], "rating") == [*five["rating"] * factor] * 2
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_two_scales_in_one_file_are_refused(step):
+    five, ten = [4, 5, 1, 3, 5] * 10, [8, 10, 4, 9] * 10
+    with pytest.raises(OnsiError, match=r"two scales, as only rows (51 to 90|1 to 40) go past 5"):
+        open_reviews(having("rating", (five + ten)[::step]))
+    ratings = sorted(five + ten)[::step]
+    assert values(having("rating", ratings), "rating") == ratings
+
+
 def test_a_few_low_ratings_are_no_other_scale(files):
     ten = [2, 4, 6, 8, 10, 9]
     assert values(files(having("rating", [3, 5]), having("rating", ten)), "rating") == [3, 5, *ten]
@@ -124,7 +133,9 @@ def test_scores_that_became_dates(turned, caplog):
 @pytest.mark.parametrize("pattern", ["%y-%m-%d", "%y/%m/%d", "%y.%m.%d %H:%M", "%d-%m-%y", "%m/%d/%y"])
 def test_years_of_two_digits(pattern):
     days = [date(2021, 12, 31) + timedelta(9 * n) for n in range(60)]
-    assert values(having("date", [day.strftime(pattern) for day in days]), "date", dates=True) == days
+    cells = [day.strftime(pattern) for day in days]
+    assert values(having("date", cells), "date", dates=True) == days
+    assert values(having("date", [*cells, cells[0].replace("12", "02")]), "date", dates=True) == [*days, None]
 
 
 def test_a_year_that_may_come_first_is_asked_about():
@@ -164,6 +175,7 @@ def test_dates_that_a_spreadsheet_swapped(tmp_path, pattern, caplog):
     [
         ("date", [2023, 2024], 1),
         ("Year", [2023.0, 2024.0], 1),
+        ("Year", ["2023/24", "2024-2025"], 1),
         ("Quarter", ["Q2 2023", "2024-Q2"], 4),
         ("date", pd.PeriodIndex(["2023-05", "2024-05"], freq="M"), 5),
         ("date", pd.PeriodIndex(["2023Q3", "2024Q3"], freq="Q"), 7),
@@ -239,6 +251,7 @@ def test_a_header_that_comes_again(files, second):
     paths = files(f"review,hospital\nGood,North\n{second}\n")
     assert (values(paths, "text"), values(paths, "provider")) == (["Good", "", "Bad"], ["North", None, "South"])
     assert repeated(paths) == [2]
+    assert repeated(pd.DataFrame({"review": ["Good", "review"], "hospital": ["North", "hospital"]})) == [2]
 
 
 def test_merged_cells(tmp_path):

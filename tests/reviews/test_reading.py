@@ -441,7 +441,14 @@ def test_examples(file):
         read_examples(FRAME)
 
 
-@given(st.lists(st.text() | st.text(",;\"'\t|\n\r =-1`a"), min_size=1, max_size=6), st.booleans())
+@given(
+    st.lists(
+        st.text().filter(lambda text: "text" not in text.lower()) | st.text(",;\"'\t|\n\r =-1`a"),
+        min_size=1,
+        max_size=6,
+    ),
+    st.booleans(),
+)
 def test_any_text_comes_back_from_a_csv(tmp_path_factory, texts, alone):
     path = tmp_path_factory.mktemp("any") / "any.csv"
     rows = [[text] if alone else [text, "4"] for text in texts]

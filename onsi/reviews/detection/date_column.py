@@ -94,7 +94,9 @@ def _fitting_orders(cells: Cells) -> list[int]:
     """The year is taken to come first only on evidence: 25/03/24 could always be the 24th of March 2025."""
     days = {order: [readings(cell)[order] for cell in cells] for order in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)}
     fits = [order for order in (DAY_FIRST, MONTH_FIRST) if all(days[order])]
-    if cells and all(days[YEAR_FIRST]):
+    # A slip such as 24-02-30 must not rule it out.
+    possible = [each for each in map(readings, cells) if any(day and not is_future(day) for day in each)]
+    if possible and all(each[YEAR_FIRST] for each in possible):
         years = {order: len({day.year for day in days[order] if day}) for order in days}
         fits = [order for order in fits if not any(map(is_future, days[order]))]
         if not fits or years[YEAR_FIRST] < years[fits[0]]:

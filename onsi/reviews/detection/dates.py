@@ -15,7 +15,7 @@ from onsi.text.english.cell_words import MONTH
 
 EPOCH = date(1970, 1, 1)
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = range(3)
-YEAR = re.compile(r"(?:fy ?)?((?:19|20)\d\d)(?:\.0+)?")
+YEAR = re.compile(r"(?:fy ?)?((?:19|20)\d\d)(?:\.0+|[-/](?:20\d\d|1[3-9]|[2-9]\d))?")
 QUARTER = re.compile(r"(?=.*?(?P<year>\d{4}))(\d{4}[-/ ]?)?q(?P<quarter>[1-4])([-/ ]\d{4})?")
 _THREE_NUMBERS = re.compile(r"(?<![\d./-])(\d\d?)([-/. ]) ?(\d\d?),?\2 ?(\d{4}|\d\d)(?![\d.])")
 _YEAR_AND_MONTH = re.compile(

@@ -20,6 +20,8 @@ _ENOUGH_FOR_GAPS = 10
 # The shares of a column that may be slips of the hand, and codes such as 99.
 _SLIPS = 0.02
 _CODES = 0.4
+# On a scale of 10, even the worst provider hardly gets this many ratings in a row without one above 5.
+_RUN_OF_LOW = 40
 
 
 def parse_rating(cell: str, usual_scale: float | None = None) -> float:
@@ -77,6 +79,24 @@ def settled_ratings(files: dict[str, Counter[str]]) -> dict[str, dict[str, float
     return parsed
 
 
+def check_one_scale(name: str, cells: Counter[str], first_rows: dict[str, int], last_rows: dict[str, int]) -> None:
+    """Refuse two exports in one file: ratings up to 5 in no order, before or after ones that are mostly higher."""
+    ratings = {cell: rating for cell in cells if not _stated_scale(cell) and (rating := parse_rating(cell)) >= 0}
+    codes = _codes(_counts(ratings, cells))
+    high = [cell for cell, rating in ratings.items() if rating > FIVE and rating not in codes]
+    low = [cell for cell, rating in ratings.items() if rating <= FIVE]
+    if len(high) < 2 or not low:
+        return
+    start, end = min(map(first_rows.__getitem__, high)), max(map(last_rows.__getitem__, high))
+    is_sorted = max(map(first_rows.__getitem__, low)) > min(map(last_rows.__getitem__, low))
+    outside = sum(cells[cell] for cell in ratings) - (end - start + 1)
+    if outside >= _RUN_OF_LOW and not is_sorted and 2 * sum(cells[cell] for cell in high) > end - start:
+        raise OnsiError(
+            f"The ratings of {name} seem to be on two scales, as only rows {start} to {end} go past 5; "
+            'put each scale in a file of its own, or leave the ratings out with --rating "".'
+        )
+
+
 def _parsed(name: str, cells: Counter[str]) -> dict[str, float]:
     filled = Counter({cell: count for cell, count in cells.items() if not is_missing(cell)})
     turned = [cell for cell in filled if is_turned(cell)]
@@ -125,7 +145,9 @@ def _codes(counts: Counter[float]) -> set[float]:
         values = {value for value in counts if value > top}
         return values, sum(counts[value] for value in values) / max(counts.total(), 1)
 
-    codes = next((values for values, share in map(above, (TEN, PERCENT)) if share < _CODES), set())
+    is_varied = len(counts) >= _ENOUGH
+    far = (values for values, share in map(above, (TEN, PERCENT)) if share < _CODES or (is_varied and len(values) == 1))
+    codes = next(far, set())
     for top in (FIVE, SEVEN) if counts.total() >= _ENOUGH_FOR_GAPS else ():
         values, share = above(top)
         # Surveys use 8 and 9, but a scale that reaches 10, or has no gap below them, owns them.

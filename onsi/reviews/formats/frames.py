@@ -3,16 +3,17 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from onsi.core.arrays import arrow, string, strings
+from onsi.core.arrays import arrow, numbers, string, strings
 from onsi.core.errors import OnsiError
 from onsi.reviews.formats.streams import File
-from onsi.reviews.raw import BATCH_BYTES, BATCH_ROWS, SAMPLE_ROWS, Block, RawTable, check_width, unique_names
+from onsi.reviews.raw import BATCH_BYTES, BATCH_ROWS, SAMPLE_ROWS, Block, Fault, RawTable, check_width, unique_names
 
 _LARGEST_WHOLE = arrow(np.array([2.0**63]))[0]
 
@@ -31,7 +32,7 @@ def read_parquet(file: File) -> RawTable:
             size = _rows_per_batch(head.select(wanted))
             for batch in parquet.iter_batches(size, columns=wanted, use_threads=False):
                 flat = _flat(pa.Table.from_batches([batch]))
-                yield Block(pa.table({name: _as_text(flat[stored[name]]) for name in names}), {})
+                yield _block({name: _as_text(flat[stored[name]]) for name in names})
 
     return RawTable(file.name, {name: _as_text(head[column]).to_pylist() for name, column in stored.items()}, blocks)
 
@@ -68,9 +69,16 @@ def _in_memory(headers: Any, size: int, cells: Callable[[int, slice], pa.Array])
     def blocks(names: Sequence[str]) -> Iterator[Block]:
         step = _rows_per_batch(head.select(names))
         for start in range(0, size, step):
-            yield Block(pa.table({name: cells(places[name], slice(start, start + step)) for name in names}), {})
+            yield _block({name: cells(places[name], slice(start, start + step)) for name in names})
 
     return RawTable("The table", head.to_pydict(), blocks)
+
+
+def _block(columns: dict[str, pa.Array]) -> Block:
+    """A table that was loaded from joined exports has their headers among its rows."""
+    is_header = reduce(pc.and_, (pc.equal(cells, string(name)) for name, cells in columns.items()))
+    found = numbers(pc.indices_nonzero(is_header)).tolist() if len(columns) > 1 else []
+    return Block(pa.table(columns), dict.fromkeys(found, Fault.HEADER))
 
 
 def _rows_per_batch(head: pa.Table) -> int:

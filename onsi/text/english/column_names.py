@@ -66,7 +66,7 @@ RATING = Vocabulary(
     _company("out to given your number num", review=4, reviews=4, reviewer=4, user=3, customer=3, guest=3),
 )
 THUMBS = Vocabulary(
-    _ranked("voted vote thumb thumbs recommend recommended recommends recommendation liked like satisfied"),
+    _ranked("voted vote thumb thumbs recommend recommended recommends recommendation liked like satisfied positive"),
     _company("up down or is would you do i does us to a friend review reviews user customer"),
 )
 ID = Vocabulary(
