@@ -94,9 +94,9 @@ def _marking_headers(rows: Iterable[Row], top: Sequence[Sequence[str]], width: i
         if (
             cells
             and may_be_header[cells[0][: 2 * _TELLING_LETTERS]]
-            and (names := known.get(tuple(sorted(key(cells)))))
+            and (header := known.get(tuple(sorted(key(cells)))))
         ):
-            order = list(map(key(cells).index, names)) if len(set(names)) == width else order
+            order = list(map(key(cells).index, header)) if len(set(header)) == width else order
             yield [""] * width, Fault.HEADER
         else:
             yield ([cells[at] for at in order], row[1]) if order and cells else row
