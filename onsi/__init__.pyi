@@ -46,3 +46,4 @@ from .tagging.explain import explain as explain
 from .tagging.partitions import tag_partitions as tag_partitions
 from .tagging.summary import Summary as Summary
 from .tagging.tagging import tag as tag
+from .web.server import serve as serve

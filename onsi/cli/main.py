@@ -12,7 +12,19 @@ from onsi.core.errors import OnsiError
 from onsi.core.files import clear_leftovers
 
 # Importing a module registers its commands.
-for _topic in ("learn", "tag", "explain", "ontology", "edit", "analysis", "report", "filter", "index", "compare"):
+for _topic in (
+    "learn",
+    "tag",
+    "explain",
+    "ontology",
+    "edit",
+    "analysis",
+    "report",
+    "filter",
+    "index",
+    "compare",
+    "serve",
+):
     import_module(f"onsi.cli.{_topic}")
 
 

@@ -1,0 +1,1 @@
+"""The workbench: read, correct and check in a browser."""

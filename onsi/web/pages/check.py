@@ -1,0 +1,5 @@
+"""Check a count, one question at a time."""
+
+from flask import Blueprint
+
+routes = Blueprint("check", __name__)

@@ -1,0 +1,61 @@
+"""What all pages share: the desk, their addresses, and the state that an open page asks for now and then."""
+
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from flask import Blueprint, current_app, render_template, request
+
+from onsi.ontology.model import Feature, Ontology, Point
+from onsi.web.work.checking import agreement
+from onsi.web.work.desk import Desk
+from onsi.web.work.workbench import Workbench
+
+routes = Blueprint("state", __name__)
+
+
+class Branch(NamedTuple):
+    concept: Feature
+    depth: int
+
+    @property
+    def is_point(self) -> bool:
+        return isinstance(self.concept, Point)
+
+
+def desk() -> Desk:
+    found: Desk = current_app.extensions["desk"]
+    return found
+
+
+@routes.get("/state")
+def state() -> dict[str, str]:
+    """The answer comes only once the last change is saved."""
+    with desk().settled() as bench:
+        return {"version": version(bench)}
+
+
+def version(bench: Workbench | None) -> str:
+    """Differs whenever a page would."""
+    job = desk().job
+    progress = (job.done, len(job.messages)) if job and job.is_running else ""
+    return f"{bench.version if bench else ''}{progress}"
+
+
+def address(page: str | None = None, /, **changed: object) -> str:
+    """This page's address with some of its parameters changed, or another page's with only those."""
+    parameters = (request.args.to_dict() if page is None else {}) | changed
+    query = urlencode({name: value for name, value in parameters.items() if value})
+    return (page or request.path[1:] or "./") + (f"?{query}" if query else "")
+
+
+def tree(ontology: Ontology, parent: str | None = None, depth: int = 0) -> list[Branch]:
+    """Each feature, then its points, then its sub-features."""
+    below = [concept for concept in [*ontology.points, *ontology.features] if concept.parent == parent]
+    return [branch for each in below for branch in [Branch(each, depth), *tree(ontology, each.label, depth + 1)]]
+
+
+def page(template: str, bench: Workbench | None, **view: Any) -> str:
+    shared: dict[str, Any] = {"bench": bench, "address": address, "here": address(), "version": version(bench)}
+    if bench:
+        shared |= {"agreement": agreement(bench.tags), "tree": tree(bench.ontology)}
+    return render_template(template, desk=desk(), **shared | view)

@@ -1,0 +1,1 @@
+"""What the workbench holds in memory, and how it changes. Nothing here knows of HTTP."""

@@ -1,0 +1,49 @@
+"""What a person's answers say of the counts, and of the terms."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from onsi.analysis.estimates import Estimate, estimates
+from onsi.ontology.model import PERSON, Feature, Ontology
+from onsi.tagging.summary import Summary
+from onsi.web.work.tags import Tags
+
+# One review in this many is never learned from, so that the answers about it can judge every change.
+HELD_BACK = 3
+
+
+@dataclass
+class Agreement:
+    """The terms alone give `agreed` of the `answers` that were held back."""
+
+    agreed: int = 0
+    answers: int = 0
+
+
+def is_held_back(key: str) -> bool:
+    """By the review's key, so that it holds in every later sitting."""
+    return sum(key.encode()) % HELD_BACK == 0
+
+
+def agreement(tags: Tags) -> Agreement:
+    result, places = Agreement(), tags.reviews.places_of_key
+    for concept in tags.ontology.concepts:
+        keys = [key for key in concept.answers if is_held_back(key) and key in places]
+        if keys := [key for key in keys if concept.answers[key].source == PERSON]:
+            tagged = tags.looked_up(concept)[[places[key][0] for key in keys]]
+            result.agreed += int(np.count_nonzero(tagged == [concept.answers[key].yes for key in keys]))
+            result.answers += len(keys)
+    return result
+
+
+def estimate(tags: Tags, concept: Feature) -> Estimate | None:
+    """That of `onsi count`."""
+    if all(answer.band is None for answer in concept.answers.values()):
+        return None
+    reviews, summary = tags.reviews, Summary()
+    sizes = np.bincount(tags.bands(concept)[reviews.readable & ~reviews.keyed(concept.answers)])
+    summary.bands.update({(concept.label, band): size for band, size in enumerate(sizes.tolist())})
+    for key in concept.answers:
+        summary.answered[concept.label, key] = int(reviews.readable[reviews.places_of_key.get(key, [])].sum())
+    return estimates(Ontology([replace(concept, parent=None)]), summary).get(concept.label)

@@ -1,0 +1,142 @@
+"""Tagging only some reviews again, saving and undoing."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import onsi
+from onsi import OnsiError
+from onsi.ontology.model import MAKES_POINT, OPINIONS, Answer
+from onsi.tagging.answers import review_key
+from onsi.web.work import collection
+from onsi.web.work.cards import MOST_CHARACTERS, Focus, cards
+from onsi.web.work.collection import Collection
+from onsi.web.work.tags import MENTIONED, Tags
+from onsi.web.work.workbench import Workbench
+
+TEXTS = pd.read_csv(Path(__file__).parents[2] / "data" / "ds1.csv", nrows=150).review.tolist()
+WORDS = ["staff", "nurses", "waiting", "wait", "room", "waiting room", "long", "bill", "hospital", "doctor", "good"]
+
+
+def edit(bench, change):
+    def make(ontology):
+        with onsi.edit(ontology) as editor:
+            change(editor)
+        return "A change"
+
+    bench.change(make)
+
+
+def change_at_random(editor, draw):
+    ontology = editor.ontology
+    concept, feature, word = draw.choice(ontology.concepts), draw.choice(ontology.features).label, draw.choice(WORDS)
+    label, name, opinion = concept.label, "".join(draw.choices("AMZ", k=5)), draw.choice(list(MAKES_POINT))
+    answer = Answer(draw.random() < 0.5, clause=draw.randrange(3), opinion=draw.choice(["", *OPINIONS]))
+    draw.choice(
+        [
+            lambda: editor.add_term(label, word, weight=draw.choice([-1, 0.5, 1, 1])),
+            lambda: [editor.add_term(each.label, word) for each in ontology.features],
+            lambda: editor.drop_term(draw.choice([*(term.label for term in concept.terms), word]), feature=label),
+            lambda: editor.rename(label, name),
+            lambda: editor.rename(feature, name),
+            lambda: editor.merge(label, into=feature),
+            lambda: editor.move_feature(label, parent=draw.choice([feature, None])),
+            lambda: len(ontology.features) > 2 and editor.drop_feature(label),
+            lambda: editor.add_feature(name, word, parent=draw.choice([feature, None])),
+            lambda: editor.add_point(name, word, feature=feature, opinion=opinion),
+            lambda: editor.require(label, opinion),
+            lambda: editor.add_opinion(word, draw.choice([-1, 1])),
+            lambda: concept.answers.update({review_key(draw.choice(TEXTS)): answer}),
+            lambda: setattr(ontology, "threshold", draw.choice([0.5, 1])),
+        ]
+    )()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_changes_leave_the_tags_of_a_fresh_start(folder, seed):
+    draw, reviews = random.Random(seed), Collection(TEXTS, {})
+    bench = Workbench(folder / "x.owl", reviews)
+    for _ in range(40):
+        try:
+            bench.undo() if draw.random() < 0.15 else edit(bench, lambda editor: change_at_random(editor, draw))
+        except OnsiError:
+            continue
+        bench.settle()
+        fresh = Tags(onsi.load(bench.path), reviews)
+        assert np.array_equal(bench.tags.marks, fresh.marks)
+        assert np.array_equal(bench.tags.uncovered, fresh.uncovered)
+        for concept in fresh.ontology.concepts:
+            assert np.array_equal(bench.tags.looked_up(concept), fresh.looked_up(concept))
+            assert np.array_equal(bench.tags.bands(concept), fresh.bands(concept))
+    mentions = onsi.tag(bench.path, TEXTS)
+    for concept in bench.ontology.concepts:
+        own = mentions[(mentions.feature == concept.label) | mentions.point.map(lambda p, c=concept: c.label in p)]
+        assert set(np.flatnonzero(bench.tags.marks_of(concept) & MENTIONED) + 1) == set(own.row)
+
+
+@pytest.fixture
+def bench(folder):
+    return Workbench(folder / "x.owl", Collection(folder / "reviews.csv", {}))
+
+
+def test_a_term_has_only_its_own_reviews_tagged_again(bench):
+    edit(bench, lambda editor: editor.add_term("Cost", "parking"))
+    assert bench.tags.redone.tolist() == bench.outcome.effect.shifts[0].gained.tolist() == [2, 4]
+
+
+def test_undo_restores_what_another_editor_had_noted(bench):
+    cost = bench.ontology.feature("Cost").iri
+    note = f'<rdf:Description rdf:about="{cost}"><rdfs:comment>Ask finance</rdfs:comment></rdf:Description></rdf:RDF>'
+    bench.path.write_text(bench.path.read_text().replace("</rdf:RDF>", note))
+    before = bench.path.read_bytes()
+    edit(bench, lambda editor: editor.drop_feature("Cost"))
+    bench.settle()
+    assert b"Ask finance" not in bench.path.read_bytes()
+    bench.undo()
+    assert bench.path.read_bytes() == before
+
+
+def test_an_edit_between_a_change_and_its_saving_is_kept(bench):
+    edit(bench, lambda editor: editor.rename("Cost", "Money"))
+    with onsi.edit(bench.path) as editor:
+        editor.rename("Cost", "Fees")
+    bench.settle()
+    assert "Not saved" in bench.trouble
+    assert bench.ontology.find("Fees") and onsi.load(bench.path).find("Fees")
+    with pytest.raises(OnsiError, match="nothing to undo"):
+        bench.undo()
+
+
+def test_a_broken_file_is_left_alone_until_it_is_mended(bench):
+    whole = bench.path.read_bytes()
+    bench.path.write_bytes(whole[:500])
+    with pytest.raises(OnsiError, match="Nothing can be changed"):
+        edit(bench, lambda editor: editor.rename("Cost", "Money"))
+    assert bench.trouble and bench.path.read_bytes() == whole[:500]
+    bench.path.write_bytes(whole)
+    bench.settle()
+    assert not bench.trouble
+
+
+def test_a_change_that_cannot_be_saved_is_taken_back(bench):
+    bench.path.chmod(0o444)
+    edit(bench, lambda editor: editor.rename("Cost", "Money"))
+    bench.settle()
+    assert "read-only" in bench.trouble and bench.ontology.find("Cost")
+
+
+def test_a_long_review_is_shown_around_its_mark(folder):
+    filler = "It was a day like any other day. " * 500
+    tags = Tags(onsi.load(folder / "x.owl"), Collection([f"{filler}The bill was high. {filler}"], {}))
+    [card] = cards(tags, np.array([0]), Focus(tags.ontology.feature("Cost")))
+    assert [piece.text for piece in card.pieces if piece.term] == ["bill"]
+    assert sum(len(piece.text) for piece in card.pieces) < MOST_CHARACTERS + 10
+
+
+def test_too_many_reviews_are_refused(monkeypatch):
+    monkeypatch.setattr(collection, "MOST_REVIEWS", 100)
+    with pytest.raises(OnsiError, match="at most 100 reviews"):
+        Collection(TEXTS, {})
