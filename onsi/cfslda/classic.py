@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -55,7 +54,6 @@ def extend_classic(corpus: Corpus, features: Sequence[Feature], seed: int) -> li
 
 
 def _noun_matrix(corpus: Corpus) -> tuple[list[str], sparse.csr_array]:
-    corpus = replace(corpus, reviews_are_documents=True)
     vocabulary = corpus.vocabulary
     words = np.array([" " not in term for term in vocabulary.terms], bool)
     nouns = np.flatnonzero(vocabulary.nouns & words & ~vocabulary.maybe_names)

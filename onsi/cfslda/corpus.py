@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from scipy import sparse
@@ -24,6 +25,9 @@ class Corpus:
     providers: Collection[str] = ()
     # Most long reviews of a hotel say "room". Few clauses do, so those are the documents unless this is set.
     reviews_are_documents: bool = False
+    # The catalogue's terms: those that join the vocabulary if any review uses them, and those that always do.
+    known_terms: Collection[str] = ()
+    expected_terms: Collection[str] = ()
 
     @cached_property
     def clauses(self) -> Clauses:
@@ -32,7 +36,10 @@ class Corpus:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         documents = self.clauses.tokens.text_of if self.reviews_are_documents else self.clauses.clause_of
-        return choose_vocabulary(self.clauses, self.preprocessing, self.named_words, self.providers, documents)
+        own = choose_vocabulary(self.clauses, self.preprocessing, self.named_words, self.providers, documents)
+        known = sorted(self.known_terms)
+        used = compress(known, term_counts(self.clauses, known).sum(axis=0)) if known else []
+        return own.with_terms(sorted({*used, *self.expected_terms}))
 
     @cached_property
     def counts(self) -> sparse.csr_array:

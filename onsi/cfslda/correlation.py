@@ -11,53 +11,75 @@ from onsi.cfslda.topics import seeded_topics
 from onsi.text.encoder import unit
 from onsi.text.tokens import Flags, Floats
 
+# Free topics take up what no feature is about. A feature's nearest terms count this many times in its topic's prior.
 FREE_TOPICS, PRIOR_STRENGTH = 12, 3.0
 # A feature whose nearest clauses are no nearer than ABSENT is not talked about.
 ABSENT, PRESENT = 0.33, 0.41
 # As a feature moves, how much its first direction counts beside its terms and its clauses, and its last beside both.
 ANCHOR_TERMS, ANCHOR_CLAUSES, INERTIA = 0.7, 0.8, 0.5
+# The inverse temperature with which a clause chooses among the features, and how often it does.
 CONCENTRATION, ROUNDS = 20.0, 2
-# The share of the best other feature's score that counts against a term: in placing features, and in weighing terms.
-FIRST_RIVALRY, RIVALRY = 0.5, 0.35
-RELATIVE_BONUS, ADJECTIVE_BONUS = 0.06, 0.02
+# The share of the best other feature's score that counts against a term.
+RIVALRY = 0.35
+# What being a sure or a weak term of the catalogue adds to a term's strength.
+SURE_BONUS, WEAK_BONUS = 0.08, 0.03
+# A sure term whose clauses have this cosine with the feature is used in the catalogue's sense, and is enough alone.
+IN_THE_SAME_SENSE = 0.25
+# The most that another subject's sure term may weigh: "staff" alone is not about staffing levels.
+BORROWED = 0.6
 # The best terms of a typical feature score this. Those of a vaguer one are raised towards it, from FAINT at the least.
 TYPICAL, FAINT, LEVELLING = 0.4, 0.15, 0.7
 # A term of this strength gets weight 1; SOFTNESS is how gradually weights rise around it.
-ENOUGH, SOFTNESS, MAX_WEIGHT = 0.22, 0.055, 2.0
+ENOUGH, SOFTNESS, MAX_WEIGHT = 0.235, 0.055, 2.0
 # A phrase's words count as well.
 PHRASE_SHARE = 0.6
 # A clause's label takes this much from its meaning, beside its terms.
-MEANING_SHARE, LABEL_SOFTNESS = 0.4, 0.025
-FIRMNESS = 10.0
+MEANING_SHARE, LABEL_SOFTNESS = 0.6, 0.025
+L2_PENALTY = 5.0
+
+
+@dataclass
+class Prior:
+    """Each feature's first direction; and terms by features, those known to be `sure`, `weak` or `elsewhere`."""
+
+    directions: Floats
+    sure: Flags
+    weak: Flags
+    elsewhere: Flags
 
 
 @dataclass
 class Correlated:
-    """Terms by features. `taught` marks the features whose weights come from examples."""
+    """Terms by features. `vouched` terms are sure by the catalogue. Examples gave the weights of `taught` features."""
 
     lda_scores: Floats
     correlations: Floats
     weights: Floats
+    vouched: Flags
     taught: Flags
 
 
-def correlate(space: Space, first: Floats, related: Flags, seed: int) -> Correlated:
-    """`first` holds each feature's rough direction, and `related` the terms known to be near it."""
-    bonus, presence = RELATIVE_BONUS * related, _presence(space, first)
-    nearness = compete(space.vectors @ first.T + bonus, FIRST_RIVALRY)
+def correlate(space: Space, prior: Prior, seed: int) -> Correlated:
+    first, bonus = prior.directions, SURE_BONUS * prior.sure + WEAK_BONUS * prior.weak
+    presence = _presence(space, first)
+    nearness = compete(space.vectors @ first.T + bonus)
     nearness /= _level(space, nearness, presence)
-    prior = PRIOR_STRENGTH * nearness * (nearness > 0.5) * space.uses[:, None]
-    topics = seeded_topics(space.counts, prior, FREE_TOPICS, seed)
+    word_prior = PRIOR_STRENGTH * nearness * (nearness > 0.5) * space.uses[:, None]
+    topics = seeded_topics(space.counts, word_prior, FREE_TOPICS, seed)
     moved = _move(space, first, nearness, background=unit(topics.counts[:, len(first) :].T @ space.vectors))
     centres = unit(presence[:, None] * moved + (1 - presence[:, None]) * first)
     weights, correlations = _weigh(space, centres, bonus, presence), unit(space.vectors) @ centres.T
-    return Correlated(topics.scores[:, : len(first)], correlations, weights, np.zeros(len(first), bool))
+    # Where the reviews hardly use a term, they cannot show another sense of it.
+    agrees = (correlations > IN_THE_SAME_SENSE) | (space.frequency < 2)[:, None]
+    vouched = prior.sure & agrees & (correlations >= np.where(prior.sure, correlations, -1).max(axis=1, keepdims=True))
+    weights = np.clip(weights, vouched & ~space.reviewed_things[:, None], np.where(prior.elsewhere, BORROWED, np.inf))
+    return Correlated(topics.scores[:, : len(first)], correlations, weights, vouched, np.zeros(len(first), bool))
 
 
-def compete(scores: Floats, rivalry: float) -> Floats:
+def compete(scores: Floats) -> Floats:
     """Each score less a share of the best other feature's."""
     ranked = np.sort(np.pad(np.maximum(scores, 0), [(0, 0), (1, 0)]), axis=1)
-    return np.asarray(scores - rivalry * np.where(scores >= ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:]))
+    return np.asarray(scores - RIVALRY * np.where(scores >= ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:]))
 
 
 def _presence(space: Space, first: Floats) -> Floats:
@@ -87,12 +109,12 @@ def _move(space: Space, first: Floats, nearness: Floats, background: Floats) -> 
 
 def _weigh(space: Space, centres: Floats, bonus: Floats, presence: Floats) -> Floats:
     """Guess weights from each term's strength, label the clauses by that guess and their meaning, and fit."""
-    strengths = compete(space.vectors @ centres.T + bonus, RIVALRY) + ADJECTIVE_BONUS * space.describes[:, None]
+    strengths = compete(space.vectors @ centres.T + bonus)
     scale = (_level(space, strengths, presence) / TYPICAL) ** LEVELLING
     guess = MAX_WEIGHT * expit((strengths / scale - ENOUGH) / SOFTNESS)
     guess[space.is_phrase] *= PHRASE_SHARE
     guess[space.general | space.reviewed_things] = 0
     by_terms = 2 * SOFTNESS * np.log(space.present @ guess + 1e-3)
-    by_meaning = compete(space.clauses @ centres.T, RIVALRY) / scale - ENOUGH
+    by_meaning = compete(space.clauses @ centres.T) / scale - ENOUGH
     labels = expit((by_terms + MEANING_SHARE * by_meaning) / (1 + MEANING_SHARE) / LABEL_SOFTNESS)
-    return fit_weights(space.present, labels, guess, FIRMNESS)
+    return fit_weights(space.present, labels, guess, L2_PENALTY)

@@ -11,8 +11,8 @@ from onsi.text.english.probes import ASIDES, COMPLAINTS, PRAISE, SETTING
 from onsi.text.tokens import Flags, Floats, Ints
 
 MAX_DISCOVERED = 20
-CANDIDATES = 250
-OWN_SHARE = 0.2
+# How many terms are grouped, and how much a word's own vector counts in that beside its clauses.
+CANDIDATES, OWN_SHARE = 250, 0.2
 # Groups join while their terms are this alike on average.
 ALIKE = 0.34
 # Then whole groups join if they are this alike, judged partly by their words alone: "cost" and "charge".
@@ -21,7 +21,6 @@ TWINS, WORDING = 0.45, 0.3
 GENERAL = 0.45
 # A group must weigh this share of all the candidates.
 SMALLEST = 0.008
-ADJECTIVE_SHARE = 0.8
 # A noun of this polarity is a verdict ("nightmare"), not a subject.
 STRONG = 1.2
 
@@ -36,12 +35,11 @@ class Group:
 
 
 def discover(space: Space, count: int | None = None) -> list[Group]:
-    """The `count` weightiest groups, or as many as stand out."""
+    """The groups that stand out, weightiest first. With a `count`, they are as broad as that many should be."""
     mood = unit(space.place(PRAISE).mean(axis=0) - space.place(COMPLAINTS).mean(axis=0))
     vectors = _without(space.vectors, mood)
     weights = space.uses**0.7 * (vectors**2).sum(axis=1) * _may_seed(space)
     weights[(unit(vectors) @ unit(_without(space.place(ASIDES), mood)).T).max(axis=1) > GENERAL] = 0
-    weights[~space.nouns] *= ADJECTIVE_SHARE
     top = np.argsort(-weights, kind="stable")[: min(max(CANDIDATES, 5 * (count or 0)), np.count_nonzero(weights))]
     if not len(top):
         return []
@@ -51,9 +49,12 @@ def discover(space: Space, count: int | None = None) -> list[Group]:
     members.sort(key=lambda terms: -weights[terms].sum())
     if count is None:
         members = [terms for terms in members if weights[terms].sum() >= SMALLEST * weights[top].sum()]
-    # A few reviews cannot carry many features.
-    chosen = members[: count or min(MAX_DISCOVERED, 2 + round(len(space.sampled) ** 0.5 / 2))]
-    return [Group(terms, weights[terms], unit(weights[terms] @ vectors[terms])) for terms in chosen]
+    return [Group(terms, weights[terms], unit(weights[terms] @ vectors[terms])) for terms in members]
+
+
+def usual_count(space: Space) -> int:
+    """A few reviews cannot carry many features."""
+    return int(min(MAX_DISCOVERED, 2 + round(len(space.sampled) ** 0.5 / 2)))
 
 
 def _may_seed(space: Space) -> Flags:

@@ -12,16 +12,15 @@ from onsi.text.english.lemmas import is_english, lemma
 from onsi.text.english.lexicon import part_of_speech
 from onsi.text.english.people import TITLES
 from onsi.text.english.stopwords import STOP_WORDS
+from onsi.text.english.subject_words import BESIDE_NAMES, SOME_JARGON, SOME_NAMES
 from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import Flags, Floats, Ints
 
-_PERSON_WORDS = frozenset("sister sis sr brother nurse ma'am maam named thanks especially".split())
 _LINKS = frozenset([".", ",", "&", "and"])
-_NAMES = """sarah michael maria ahmed priya rajesh chen olga jones patel garcia kowalski steve kate fatima yusuf anil
-    deepa kenji mei giulia pierre hans okafor nguyen sharma emma tom mumbai soho leeds camden osaka milano tulsa"""
-_THINGS = """wifi software usb app scan dvd email portal adapter sauce therapy website checkout login voucher gps dept
-    atm pdf sms falafel latte ramen gnocchi orthodontist ultrasound antibiotic airbag sunroof jacuzzi podcast emoji
-    recieve definately servise custmer awsome organise colour plz 2nd admin android refund toiletries"""
+# Shares of a word's uses, at which it does something now and then, often, and as a rule.
+SOMETIMES, OFTEN, USUALLY = 0.15, 0.3, 0.7
+# What a suspect word starts with, and gains by its capitals and by standing beside people, in the encoder's verdict.
+SUSPICION, BY_CAPITALS, BY_NEIGHBOURS = 0.02, 0.1, 0.3
 
 
 def name_signs(
@@ -33,14 +32,16 @@ def name_signs(
     unlisted = np.array([not tag or not is_english(form) for form, tag in zip(forms, tags, strict=True)], bool)
     ordinary = np.array([bool(wordnet.noun_category(lemma(form))) for form in forms], bool) | ~(listed | unlisted)
     capital, capitalised = _capitals(clauses, token_forms, len(forms))
-    titled, introduced = _company(clauses, token_forms, len(forms), capital, ~ordinary[token_forms])
+    titled, introduced = _beside_people(clauses, token_forms, len(forms), capital, ~ordinary[token_forms])
     of_provider, in_full_name = _provider_use(clauses, forms, token_forms, providers)
-    unusual = listed | unlisted | (capitalised > 0.3)
-    names = np.array([wordnet.is_proper_name(form) for form in forms], bool) & unusual
-    names |= (titled > 0.25) & unusual | (introduced > 0.65)
-    names |= (introduced > 0.3) & unusual | (introduced > 0.15) & ~ordinary & (capitalised > 0.3)
-    names |= of_provider & (~ordinary | (capitalised > 0.7) | (in_full_name > 0.4))
-    return names, (~names & (~ordinary | (capitalised > 0.7))) * (0.02 + 0.1 * capitalised + 0.3 * introduced)
+    unusual = listed | unlisted | (capitalised > OFTEN)
+    suspect = ~ordinary | (capitalised > USUALLY)
+    is_listed_name = np.array([wordnet.is_proper_name(form) for form in forms], bool) & unusual
+    is_person = (introduced > USUALLY) | (np.maximum(titled, introduced) > OFTEN) & unusual
+    is_person |= (introduced > SOMETIMES) & ~ordinary & (capitalised > OFTEN)
+    is_provider = of_provider & (suspect | (in_full_name > OFTEN))
+    names = is_listed_name | is_person | is_provider
+    return names, (~names & suspect) * (SUSPICION + BY_CAPITALS * capitalised + BY_NEIGHBOURS * introduced)
 
 
 def _capitals(clauses: Clauses, token_forms: Ints, size: int) -> tuple[Flags, Floats]:
@@ -53,7 +54,7 @@ def _capitals(clauses: Clauses, token_forms: Ints, size: int) -> tuple[Flags, Fl
     return capital, np.bincount(token_forms, inside & capital, size) / (np.bincount(token_forms, inside, size) + 0.5)
 
 
-def _company(clauses: Clauses, token_forms: Ints, size: int, capital: Flags, odd: Flags) -> tuple[Floats, Floats]:
+def _beside_people(clauses: Clauses, token_forms: Ints, size: int, capital: Flags, odd: Flags) -> tuple[Floats, Floats]:
     """How often each form follows a title, and how often it stands beside any sign of a person.
 
     Such signs are words like "sister", and other names: `odd` words with a capital, also across "and" or a comma.
@@ -65,7 +66,7 @@ def _company(clauses: Clauses, token_forms: Ints, size: int, capital: Flags, odd
     titled |= np.roll(titled & capital, 1) & capital
     titled[clauses.bounds[:-1]] = False
     name = odd & capital & (clauses.roles == 0)
-    sign, introduced = title | name | tokens.lookup(_PERSON_WORDS.__contains__, bool), titled.copy()
+    sign, introduced = title | name | tokens.lookup(BESIDE_NAMES.__contains__, bool), titled.copy()
     for step in (-1, 1):
         near = np.roll(sign, step) | (np.roll(link, step) & np.roll(name, 2 * step))
         introduced |= near & (np.roll(clauses.clause_of, step) == clauses.clause_of)
@@ -90,5 +91,5 @@ def _share(token_forms: Ints, flags: Flags, size: int) -> Floats:
 
 def sound_like_names(vectors: Floats, encoder: Encoder, suspicion: Floats) -> Flags:
     """Whether each word is nearer in meaning to names than to the jargon and brands that dictionaries also lack."""
-    names, things = (encoder.encode(words.split()) for words in (_NAMES, _THINGS))
+    names, things = map(encoder.encode, (SOME_NAMES, SOME_JARGON))
     return np.asarray(vectors @ (unit(names.mean(axis=0)) - unit(things.mean(axis=0))) + suspicion > 0)

@@ -11,16 +11,18 @@ SLOPE = 4.0
 STEPS = 50
 
 
-def fit_weights(present: sparse.csr_array, labels: Floats, guess: Floats, firmness: float, lowest: float = 0) -> Floats:
+def fit_weights(
+    present: sparse.csr_array, labels: Floats, guess: Floats, l2_penalty: float, lowest: float = 0
+) -> Floats:
     """Terms by features: the weights with which labelled clauses reach 1 and the others do not."""
-    return logistic(present, labels, guess, firmness, SLOPE, -1.0, lowest)
+    return logistic(present, labels, guess, l2_penalty, SLOPE, -1.0, lowest)
 
 
 def logistic(
     design: sparse.csr_array,
     labels: Floats,
     guess: Floats,
-    firmness: Floats | float,
+    l2_penalty: Floats | float,
     slope: float,
     offset: Floats | float,
     lowest: float = -np.inf,
@@ -30,10 +32,10 @@ def logistic(
     The penalty pulls towards `guess`, not zero. scikit-learn has neither that, nor soft labels, nor a fixed offset.
     """
     transposed = design.T.tocsr()
-    curvature = slope**2 / 8 * (abs(transposed) @ np.sqrt(abs(design).sum(axis=1)))[:, None] + firmness
+    curvature = slope**2 / 8 * (abs(transposed) @ np.sqrt(abs(design).sum(axis=1)))[:, None] + l2_penalty
     weights = previous = guess
     for step in range(STEPS):
         ahead, previous = weights + step / (step + 3) * (weights - previous), weights
         errors = expit(slope * (design @ ahead + offset)) - labels
-        weights = np.maximum(ahead - (slope * (transposed @ errors) + firmness * (ahead - guess)) / curvature, lowest)
+        weights = np.maximum(ahead - (slope * (transposed @ errors) + l2_penalty * (ahead - guess)) / curvature, lowest)
     return weights

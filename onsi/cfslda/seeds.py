@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,39 +11,43 @@ from onsi.core.errors import OnsiError
 from onsi.ontology.labels import AROUND, subjects_of
 from onsi.ontology.normal import clean_label, name_key
 from onsi.text.encoder import unit
-from onsi.text.english import wordnet
-from onsi.text.english.lemmas import lemma
 from onsi.text.english.stopwords import STOP_WORDS
+from onsi.text.english.subject_words import ANYTHING, TEMPLATES
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Flags, Floats
+from onsi.text.tokens import Floats
 
 Features = str | Sequence[str] | Mapping[str, Sequence[str]]
 MAX_FEATURES = 100
 
-TEMPLATES = (
-    "{}",
-    "the {} was good",
-    "poor {}",
-    "great {}",
-    "the {} was terrible",
-    "I was happy with the {}",
-    "problems with the {}",
-)
-_ANYTHING = ("thing", "experience", "one", "place", "product")
 # How much of what the features have in common is taken out of each.
 CONTRAST = 0.3
+# How much the catalogue's terms count in a feature's first direction, beside its name.
+KNOWN_TERMS = 1.5
 # Not the one in "10:30".
 _COLON = re.compile(r"(?<!\d):|:(?!\d)")
 
 
 @dataclass(frozen=True)
 class Seed:
+    """What is known of a feature before its terms are learned.
+
+    A user may have `typed` its name and `words`. The catalogue gives it `subjects`, with their `sure` and `weak` terms.
+    One that was found as a group of terms has those `members` and their `direction`.
+    """
+
     name: str
     words: tuple[str, ...] = ()
+    typed: bool = True
+    parent: str | None = None
+    subjects: tuple[str, ...] = ()
+    sure: tuple[str, ...] = ()
+    weak: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
+    direction: Floats | None = field(default=None, compare=False)
 
     @property
-    def subjects(self) -> list[str]:
-        return subjects_of(self.name)
+    def name_terms(self) -> list[str]:
+        return subjects_of(self.name) if self.typed else []
 
 
 def parse_features(features: Features | None, labels: Iterable[str] = (), option: str = "--features") -> list[Seed]:
@@ -75,12 +79,12 @@ def _items(features: str) -> list[str]:
 
 def named_words(seeds: Sequence[Seed]) -> set[str]:
     """The words that preprocessing must not drop."""
-    phrases = [phrase for seed in seeds for phrase in (*seed.subjects, *seed.words)]
+    phrases = [phrase for seed in seeds for phrase in (*seed.name_terms, *seed.words)]
     return {word for key in keys_of(phrases) for word in key if word[0].isalnum()} - STOP_WORDS
 
 
 def directions(space: Space, seeds: Sequence[Seed]) -> Floats:
-    """Each name and its seed words in the templates, less what the templates say of anything at all."""
+    """Each name and its seed words in the templates, less what those say of anything at all, and its known terms."""
 
     def phrased(subjects: Sequence[str]) -> Floats:
         sentences = [template.format(subject) for subject in subjects for template in TEMPLATES]
@@ -88,15 +92,8 @@ def directions(space: Space, seeds: Sequence[Seed]) -> Floats:
 
     named = np.array([phrased([seed.name.lower()] * max(1, len(seed.words) // 2) + [*seed.words]) for seed in seeds])
     contrast = CONTRAST if len(seeds) > 2 else 0.0
-    return unit(named - (1 - contrast) * phrased(_ANYTHING) - contrast * named.mean(axis=0))
-
-
-def relatives(space: Space, seeds: Sequence[Seed]) -> Flags:
-    """Terms by features: the seeds themselves, and their synonyms and hyponyms in WordNet."""
-    related = np.zeros((len(space.terms), len(seeds)), bool)
-    for number, seed in enumerate(seeds):
-        for phrase in (*seed.subjects, *seed.words):
-            base = " ".join(map(lemma, phrase.split()))
-            words = [phrase, base, *wordnet.synonyms(base, 2), *wordnet.hyponyms(base, 2)]
-            related[[space.index[word] for word in words if word in space.index], number] = True
-    return related
+    by_name = unit(named - (1 - contrast) * phrased(ANYTHING) - contrast * named.mean(axis=0))
+    joined = unit(by_name + KNOWN_TERMS * space.centres(space.marked([seed.sure for seed in seeds])))
+    return np.array(
+        [own if seed.direction is None else seed.direction for seed, own in zip(seeds, joined, strict=True)]
+    )

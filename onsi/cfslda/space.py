@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,12 +19,17 @@ from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import Key, keys_of
 from onsi.text.tokens import Flags, Floats, Ints
 
+# Encoding is most of a build's time, and more clauses than this made it no more accurate.
 MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 70_000
 MAX_REGRESSED_TERMS = 1500
 # A term's own vector counts as this many clauses, at this length.
 OWN_CLAUSES, OWN_LENGTH = 2.0, 0.3
+# The share of a term's vector that is its ridge coefficient, and that regression's L2 penalty.
 REGRESSION_SHARE, RIDGE = 0.4, 3.0
-GENERAL_LIKENESS = 0.5
+# The cosine with a word of general praise from which a judging word is one too, and from which any word is.
+GENERAL_LIKENESS, SAME_WORD = 0.5, 0.9
+# The reviewed thing follows "this" at least this often, in this share of its uses, or is in this share of providers' names.
+POINTED_AT, POINTED_SHARE, PROVIDER_SHARE = 4, 0.06, 0.25
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +69,7 @@ class Space:
 
     @cached_property
     def vectors(self) -> Floats:
-        """The mean of a term's clauses, joined with its ridge coefficient, which leaves out what its company adds.
+        """The mean of a term's clauses, joined with its ridge coefficient, which leaves out what the terms beside it add.
 
         The length is the term's focus: short for a word that turns up everywhere.
         """
@@ -73,7 +79,7 @@ class Space:
         vectors += OWN_CLAUSES * OWN_LENGTH * self.words
         vectors /= self.frequency[:, None] + OWN_CLAUSES
         vectors[common] += REGRESSION_SHARE * (coefficients - vectors[common])
-        self._check_by_company(vectors)
+        self._smooth_rare_terms(vectors)
         return vectors
 
     def _ridge(self, terms: Ints, sums: Floats) -> Floats:
@@ -83,18 +89,18 @@ class Space:
         factor = linalg.cho_factor(gram, overwrite_a=True)
         return np.asarray(linalg.cho_solve(factor, sums + RIDGE * OWN_LENGTH * self.words[terms]))
 
-    def _check_by_company(self, vectors: Floats) -> None:
+    def _smooth_rare_terms(self, vectors: Floats) -> None:
         """Move a term that the sample hardly has towards the terms beside it in the clauses that were not encoded."""
         others = (self.counts[np.setdiff1d(np.arange(self.counts.shape[0]), self.sampled)] > 0).astype(np.float32)
         uses, well_known = others.sum(axis=0), self.frequency > 8
         together = others.T @ others - sparse.diags_array(uses)
-        company = (together * np.linalg.norm(vectors, axis=1)) @ vectors
-        company /= uses[:, None] + 3
-        company *= np.vdot(company[well_known], vectors[well_known]) / (np.square(company[well_known]).sum() + 1e-9)
-        company += OWN_LENGTH * self.words
-        company -= vectors
-        company *= (OWN_CLAUSES / (self.frequency + OWN_CLAUSES) * np.minimum(uses / 6, 1))[:, None]
-        vectors += company
+        beside = (together * np.linalg.norm(vectors, axis=1)) @ vectors
+        beside /= uses[:, None] + 3
+        beside *= np.vdot(beside[well_known], vectors[well_known]) / (np.square(beside[well_known]).sum() + 1e-9)
+        beside += OWN_LENGTH * self.words
+        beside -= vectors
+        beside *= (OWN_CLAUSES / (self.frequency + OWN_CLAUSES) * np.minimum(uses / 6, 1))[:, None]
+        vectors += beside
 
     @cached_property
     def is_phrase(self) -> Flags:
@@ -118,9 +124,9 @@ class Space:
         numbers = tokens.lookup(lambda word: self.index.get(term_form(word), -1), np.int32)
         pointed_at = numbers[1:][tokens.lookup("this".__eq__, bool)[:-1]]
         pointed = np.bincount(pointed_at[pointed_at >= 0], minlength=len(self.terms)) * self.nouns
-        often = (pointed >= max(4, pointed.max() / 4)) & (pointed > 0.06 * self.uses)
+        often = (pointed >= max(POINTED_AT, pointed.max() / 4)) & (pointed > POINTED_SHARE * self.uses)
         called = Counter(word for name in self.corpus.providers for word in set(map(term_form, name.lower().split())))
-        shared = np.array([called[term] for term in self.terms]) >= max(2, len(self.corpus.providers) / 4)
+        shared = np.array([called[term] for term in self.terms]) >= max(2, PROVIDER_SHARE * len(self.corpus.providers))
         return np.asarray(often | shared & self.nouns)
 
     @cached_property
@@ -128,11 +134,12 @@ class Space:
         """Incidental words, and praise and blame that would fit anything: "superb", "worst hotel"."""
         nearness = (self.words @ unit(self.encoder.encode(GENERAL_WORDS) - self.word_centre).T).max(axis=1)
         judging = np.array([term in vader_valences() for term in self.terms], bool) | self.describes
-        alone = (nearness > np.where(judging, GENERAL_LIKENESS, 0.9)) & ~self.is_phrase
+        alone = (nearness > np.where(judging, GENERAL_LIKENESS, SAME_WORD)) & ~self.is_phrase
         words = {self.terms[at] for at in np.flatnonzero(alone)} | set(GENERAL_WORDS)
         padding = words | STOP_WORDS | {self.terms[at] for at in np.flatnonzero(self.reviewed_things)}
         forms = (set(map(term_form, term.split())) for term in self.terms)
-        return np.array([bool(form & INCIDENTAL or (form & words and form <= padding)) for form in forms], bool)
+        general = np.array([bool(form & INCIDENTAL or (form & words and form <= padding)) for form in forms], bool)
+        return np.asarray(general & ~self.marked([self.corpus.known_terms])[:, 0])
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -142,6 +149,19 @@ class Space:
     def index_by_key(self) -> dict[Key, int]:
         """As `index`, by the form in which the matcher knows a term."""
         return {key: number for number, key in enumerate(keys_of(self.terms))}
+
+    def marked(self, lists: Sequence[Collection[str]]) -> Flags:
+        """Terms by lists: which of the space's terms each list has, in whatever form."""
+        flags = np.zeros((len(self.terms), len(lists)), bool)
+        columns = [column for column, terms in enumerate(lists) for _ in terms]
+        for key, column in zip(keys_of([term for terms in lists for term in terms]), columns, strict=True):
+            if key in self.index_by_key:
+                flags[self.index_by_key[key], column] = True
+        return flags
+
+    def centres(self, members: Flags | Floats) -> Floats:
+        """The direction of each column's terms. A common term counts for more, but does not drown the others."""
+        return unit((members * np.sqrt(self.frequency)[:, None]).T @ self.vectors)
 
     def place(self, sentences: list[str]) -> Floats:
         """Where other sentences stand among the clauses."""
@@ -153,7 +173,7 @@ def embed(corpus: Corpus, encoder: Encoder, seed: int, labelled: int = 0) -> Spa
     vocabulary = corpus.vocabulary
     words = encoder.encode(vocabulary.terms)
     kept = np.flatnonzero(~vocabulary.names(words, encoder))
-    if not len(kept):
+    if not corpus.counts[:, kept].nnz:
         raise OnsiError("No word recurs in these reviews, so there is nothing to learn; give more of them.")
     counts = corpus.counts[:, kept]
     sampled = _sample(corpus, np.flatnonzero(counts.sum(axis=1)), seed, labelled)

@@ -17,12 +17,14 @@ from onsi.text.tokens import Flags, Floats
 
 # A feature with this many examples is turned half as far towards them as one with any number.
 HALF_TRUST, PULL = 4, 1.2
+# The classifier's L2 penalties.
 BIAS_PENALTY, PRIOR_PENALTY, MEANING_PENALTY, TERM_PENALTY = 0.5, 5.0, 0.1, 3.0
 # F1 is highest when clauses with about a one in five chance are tagged.
 LENIENCE, SHARPNESS = 1.3, 2.5
-# How far the judge's view of a term's meaning moves the first guess at its weight.
+# How far the classifier's view of a term's meaning moves the first guess at its weight.
 REVISION = 1.5
-FIRMNESS, LOWEST = 2.0, -1.5
+# The L2 penalty of the last fit, and the strongest objection that a term may make.
+L2_PENALTY, LOWEST = 2.0, -1.5
 
 
 def taught_directions(space: Space, first: Floats, labels: Flags) -> Floats:
@@ -38,26 +40,26 @@ def taught_directions(space: Space, first: Floats, labels: Flags) -> Floats:
 def teach(space: Space, learned: Correlated, labels: Flags) -> Correlated:
     """`labels` are those of the corpus's first reviews. A feature with no example stays as it was.
 
-    A judge that sees meaning learns from the examples. The weights are then fitted to its verdicts on every sampled
+    A classifier that sees meaning learns from the examples. The weights are then fitted to its verdicts on every sampled
     clause, and on every term taken as a clause by itself.
     """
     taught = np.asarray(labels.any(axis=0))
     before = learned.weights[:, taught]
-    judge = _Judge(space, before, labels[:, taught])
+    classifier = _Classifier(space, before, labels[:, taught])
     alone = Corpus(space.terms)
     within_terms = alone.by_review @ term_counts(alone.clauses, space.terms) > 0
     present = sparse.vstack([space.present, within_terms.astype(np.float32)], "csr")
     chances = expit(
-        SHARPNESS * (judge.logits(np.vstack([space.clauses, space.place(space.terms)]), present) + LENIENCE)
+        SHARPNESS * (classifier.logits(np.vstack([space.clauses, space.place(space.terms)]), present) + LENIENCE)
     )
-    revised = logit(np.clip(before / MAX_WEIGHT, 0.005, 0.95)) + REVISION * (space.vectors @ judge.by_meaning)
+    revised = logit(np.clip(before / MAX_WEIGHT, 0.005, 0.95)) + REVISION * (space.vectors @ classifier.by_meaning)
     guess = np.where(space.is_phrase[:, None], before, MAX_WEIGHT * expit(revised))
     weights = learned.weights.copy()
-    weights[:, taught] = fit_weights(present, chances, guess, FIRMNESS, LOWEST)
-    return replace(learned, weights=weights, taught=taught)
+    weights[:, taught] = fit_weights(present, chances, guess, L2_PENALTY, LOWEST)
+    return replace(learned, weights=weights, vouched=learned.vouched & (weights >= 1), taught=taught)
 
 
-class _Judge:
+class _Classifier:
     """Logistic regression on a clause's meaning, its terms and the score that it has so far.
 
     Labels belong to reviews, so a review has a label if any of its clauses has.

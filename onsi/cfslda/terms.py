@@ -10,18 +10,23 @@ from onsi.cfslda.space import Space
 from onsi.ontology.model import Feature, Term
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Floats, Ints
+from onsi.text.tokens import Flags, Floats, Ints
 
-MAX_TERMS, MAX_TERMS_A_FEATURE = 1500, 250
+MAX_TERMS, MAX_TERMS_A_FEATURE = 2000, 300
+# A weaker term would hardly ever decide a tag.
 WEAKEST = 0.1
-SEED_WEIGHT = 2.0
+# A word that the user typed is as strong as any that is learned.
+SEED_WEIGHT = MAX_WEIGHT
+# A compound that is used this often ("front desk") stays although its words would do, since a reader looks for it.
 COMPOUND_USES = 8
+# A term stays in a second feature only with this share of its best weight.
+CLOSE_SECOND = 0.7
 
 
 def features_of(space: Space, learned: Correlated, seeds: Sequence[Seed]) -> list[Feature]:
-    weights = _for_longest_match(space, learned.weights)
+    weights = _for_longest_match(space, learned.weights, learned.vouched)
     # Rare terms go first when there are too many.
-    worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(space.uses)[:, None]
+    worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(space.uses[:, None] + learned.vouched / 2)
     worth[(np.abs(weights) < WEAKEST) | space.general[:, None]] = 0
     worth[np.argsort(np.argsort(-worth, axis=0, kind="stable"), axis=0) >= MAX_TERMS_A_FEATURE] = 0
     kept = worth > np.sort(np.append(worth, np.zeros(MAX_TERMS + 1)))[-MAX_TERMS - 1]
@@ -36,15 +41,15 @@ def features_of(space: Space, learned: Correlated, seeds: Sequence[Seed]) -> lis
         }
         for label, key in zip(seed.words, keys_of(seed.words), strict=True):
             chosen[key] = label, SEED_WEIGHT
-        for label, key in zip(seed.subjects, keys_of(seed.subjects), strict=True):
+        for label, key in zip(seed.name_terms, keys_of(seed.name_terms), strict=True):
             if key not in claimed and (not learned.taught[column] or key not in number_of):
                 chosen[key] = label, max(chosen.get(key, (label, 0.0))[1], SEED_WEIGHT)
         terms = [_term(label, weight, learned, number_of.get(key), column) for key, (label, weight) in chosen.items()]
-        features.append(Feature(seed.name, terms, _top_term(terms)))
+        features.append(Feature(seed.name, terms, _top_term(terms), seed.parent))
     return features
 
 
-def _for_longest_match(space: Space, weights: Floats) -> Floats:
+def _for_longest_match(space: Space, weights: Floats, vouched: Flags) -> Floats:
     """The fit counted a phrase and its words; the matcher sees only the phrase, so that takes their weight.
 
     A term that is sure of one feature is left to it.
@@ -59,8 +64,11 @@ def _for_longest_match(space: Space, weights: Floats) -> Floats:
         is_compound = space.nouns[words].all() and weights[phrase].max() > 1 and space.uses[phrase] >= COMPOUND_USES
         wanted = (decides or is_compound) and ((total >= 1).sum() < 2 or (parts < 1).all())
         sums[phrase] = np.minimum(total, MAX_WEIGHT) if wanted else 0
+        if (vouched[phrase] & (parts < 1)).any():
+            sums[phrase] = vouched[phrase] * np.minimum(total, MAX_WEIGHT)
     best = sums.max(axis=1, keepdims=True)
-    return np.where((sums > 0) & (sums < 0.7 * best), 0, sums)
+    is_anothers = vouched.any(axis=1, keepdims=True) & ~vouched
+    return np.where((sums > 0) & ((sums < CLOSE_SECOND * best) & ~vouched | is_anothers), 0, sums)
 
 
 def _words_of(space: Space, phrase: str) -> Ints:

@@ -1,7 +1,7 @@
 """Which words and phrases of a corpus may become terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,12 +15,12 @@ from onsi.text.english import grammar
 from onsi.text.english.lemmas import is_english, lemma, term_form
 from onsi.text.english.lexicon import is_noun
 from onsi.text.english.stopwords import STOP_WORDS
+from onsi.text.english.subject_words import CONNECTORS, PARTICLES
+from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import Flags, Floats, Ints
 
 CURRENCIES = frozenset("$£€¥₹")
 MARKUP = frozenset(["br", "nbsp", "quot", "href", "http", "https", "www", "com"])
-CONNECTORS = frozenset(["of", "for", "to"])
-PARTICLES = frozenset(["in", "out", "up", "off"])
 # A phrase needs this many reviews, and this normalised pointwise mutual information. "Check in" needs more.
 PHRASE_REVIEWS, PHRASE_NPMI, PHRASAL_VERB_NPMI = 3, 0.15, 0.3
 # A word that no dictionary has ("wifi", "icu") is kept when this many reviews use it.
@@ -39,6 +39,15 @@ class Vocabulary:
     @property
     def maybe_names(self) -> Flags:
         return self.suspicion > 0
+
+    def with_terms(self, known: Sequence[str]) -> "Vocabulary":
+        """With terms from the catalogue, which are nobody's name or own words however rare they are."""
+        keys, own = dict(zip(keys_of(known), known, strict=True)), keys_of(self.terms)
+        present = set(own)
+        added = [term for key, term in keys.items() if key not in present]
+        nouns = np.append(self.nouns, np.array([_is_noun_phrase(term.split()) for term in added], bool))
+        suspicion = np.append(self.suspicion * [key not in keys for key in own], np.zeros(len(added)))
+        return Vocabulary(self.terms + added, nouns, suspicion)
 
     def names(self, vectors: Floats, encoder: Encoder) -> Flags:
         """The suspect terms that the encoder takes for names, and the phrases that hold them."""
@@ -105,7 +114,7 @@ def _is_noun_phrase(words: list[str]) -> bool:
 
 
 def _phrases(clauses: Clauses, usable: Flags) -> dict[str, int]:
-    """Collocations such as "front desk" and "value for money": their commonest spelling, and how many reviews use them."""
+    """Collocations such as "front desk" and "value for money" in their commonest spelling, with their reviews."""
     tokens = clauses.tokens
     lemmas = np.unique(np.array(tokens.forms(lemma), object), return_inverse=True)[1][tokens.ids]
     particle, connector = (tokens.lookup(words.__contains__, bool) for words in (PARTICLES, CONNECTORS))

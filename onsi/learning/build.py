@@ -6,15 +6,19 @@ from pathlib import Path
 from typing import Unpack
 
 from onsi.cfslda.classic import MAX_TOPICS, learn_classic
-from onsi.cfslda.engine import learn_found, learn_named
-from onsi.cfslda.seeds import Features, Seed, named_words, parse_features
+from onsi.cfslda.corpus import Corpus
+from onsi.cfslda.engine import learn_features
+from onsi.cfslda.seeds import Features, Seed, parse_features
 from onsi.cfslda.settings import Preprocessing, check_seed
-from onsi.cfslda.space import embed
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, check_output
-from onsi.learning.examples import Examples, Material, material
+from onsi.core.wording import printable
+from onsi.learning.catalogue.finding import find_features
+from onsi.learning.catalogue.source import NO_CATALOGUE, catalogue_kind, load_catalogue
+from onsi.learning.examples import Examples
 from onsi.learning.opinions import first_opinions, learn_opinions
-from onsi.learning.sampling import check_learnable, gather
+from onsi.learning.sampling import check_learnable, sample_reviews
+from onsi.learning.study import Study, study_of
 from onsi.ontology.baseline import record_learned
 from onsi.ontology.model import DEFAULT_BASE_IRI, Ontology, term_key
 from onsi.ontology.normal import checked_base_iri, name_key, normalise
@@ -34,6 +38,7 @@ def build(
     k: int | None = None,
     method: str = "cfslda",
     examples: "Source | None" = None,
+    catalogue: Ontology | PathLike | None = None,
     seed: int = 0,
     encoder: PathLike | None = None,
     force: bool = False,
@@ -47,19 +52,30 @@ def build(
     labelled = Examples(examples, check_seed(seed))
     seeds = parse_features(features, labelled.names)
     _check_choices(method, k, has_hints=bool(seeds or labelled.texts))
+    known = load_catalogue(catalogue if method != "classic" else NO_CATALOGUE)
     opened = open_reviews(reviews, extra=[author] if author else [], **options)
     if output is not None:
         output = Path(output, f"{opened.name}.owl") if Path(output).is_dir() else output
-        check_output(output, [*opened.paths, *labelled.paths])
+        check_output(output, [*opened.paths, *labelled.paths, *known.paths])
         check_replaceable(output, force)
-    sample = gather(opened, preprocessing, seed, author, english_only=method != "classic")
+    sample = sample_reviews(opened, preprocessing, seed, author, english_only=method != "classic")
     check_learnable(sample)
-    given = material(sample, labelled, preprocessing, named_words(seeds))
     if method == "classic":
-        ontology = learn_classic(given.corpus, k, seed)
-        ontology.opinions = first_opinions(given.corpus.vocabulary.terms)
+        corpus = Corpus(sample.texts, preprocessing, providers=sample.providers, reviews_are_documents=True)
+        ontology = learn_classic(corpus, k, seed)
+        ontology.opinions = first_opinions(corpus.vocabulary.terms)
     else:
-        ontology = _learn(given, seeds, labelled, k, seed, encoder)
+        study = study_of(
+            sample,
+            labelled,
+            seeds,
+            preprocessing=preprocessing,
+            catalogue=known,
+            encoder=load_encoder(encoder),
+            seed=seed,
+        )
+        ontology = _learn(study, labelled, k, seed)
+        ontology.settings = {"catalogue": catalogue_kind(catalogue), "sectors": "; ".join(study.subjects.sectors)}
     ontology.base_iri = base_iri
     ontology.settings |= {"method": method, "seed": seed, "reviews": len(sample.texts), "examples": len(labelled.texts)}
     ontology.settings |= asdict(preprocessing)
@@ -72,21 +88,28 @@ def build(
     return ontology
 
 
-def _learn(
-    given: Material, seeds: list[Seed], examples: Examples, k: int | None, seed: int, encoder: PathLike | None
-) -> Ontology:
-    space = embed(given.corpus, load_encoder(encoder), seed, len(examples.texts))
-    if seeds:
-        labels = examples.matrix([term_key(each.name) for each in seeds], name_key)
-        features = learn_named(space, seeds, seed, labels)
-        for feature in features:
-            if all(term.lda_score is None or term.weight < 1 for term in feature.terms):
-                log.warning("The reviews hardly mention %r; seed words or examples may help.", feature.label)
-    else:
-        features = learn_found(space, k, seed)
-        if k and len(features) < k:
-            log.warning("These reviews hold only %d subjects that can be told apart.", len(features))
-    return Ontology(features, learn_opinions(space))
+def _learn(study: Study, examples: Examples, k: int | None, seed: int) -> Ontology:
+    seeds = study.seeds or find_features(study.space, study.subjects, k)
+    if not seeds:
+        raise OnsiError("No subject recurs in these reviews; give more of them, or name some with --features.")
+    if k and len(seeds) < k:
+        log.warning("These reviews hold only %d subjects that can be told apart.", len(seeds))
+    _say_sources(study, seeds)
+    labels = examples.matrix([term_key(each.name) for each in seeds], name_key)
+    features = learn_features(study.space, seeds, study.prior(seeds), labels, seed)
+    for feature in features if study.seeds else ():
+        if not study.space.uses @ study.space.marked([[term.label for term in feature.terms if term.weight >= 1]]):
+            log.warning("The reviews hardly mention %r; seed words or examples may help.", feature.label)
+    return Ontology(features, learn_opinions(study.space))
+
+
+def _say_sources(study: Study, seeds: list[Seed]) -> None:
+    known, lacking = ([printable(seed.name) for seed in seeds if bool(seed.subjects) == has] for has in (True, False))
+    if known:
+        sectors = f" ({'; '.join(study.subjects.sectors)})" if study.subjects.sectors else ""
+        log.info("From the catalogue%s: %s.", sectors, "; ".join(known))
+    if known and lacking:
+        log.info("From these reviews alone: %s.", "; ".join(lacking))
 
 
 def _check_choices(method: str, k: int | None, has_hints: bool) -> None:

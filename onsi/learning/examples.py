@@ -1,18 +1,15 @@
-"""What a build or an update learns from: labelled examples first, then the other reviews."""
+"""Reviews that a person has labelled with their features."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from onsi.cfslda.corpus import Corpus
-from onsi.cfslda.settings import Preprocessing
-from onsi.learning.sampling import MAX_REVIEWS, Sample, plain, shuffle_key
+from onsi.learning.sampling import MAX_REVIEWS, plain, shuffle_key
 from onsi.reviews.examples import read_examples
 from onsi.reviews.options import Source
 from onsi.reviews.sources import expanded, file_names
-from onsi.text.tokens import Flags, Floats
+from onsi.text.tokens import Flags
 
 LONGEST_EXAMPLE = 10_000
 
@@ -36,15 +33,3 @@ class Examples:
         meant = {name: feature_of(name) for name in self.names}
         rows = [{meant[label] for label in labels} for labels in self._labels]
         return np.array([[name in row for name in features] for row in rows], bool).reshape(len(rows), len(features))
-
-
-@dataclass
-class Material:
-    corpus: Corpus
-    ratings: Floats
-
-
-def material(sample: Sample, examples: Examples, preprocessing: Preprocessing, named: Collection[str]) -> Material:
-    """A review that is also an example counts once."""
-    ratings = dict.fromkeys(examples.texts, np.nan) | dict(zip(sample.texts, sample.ratings.tolist(), strict=True))
-    return Material(Corpus(list(ratings), preprocessing, named, sample.providers), np.array(list(ratings.values())))

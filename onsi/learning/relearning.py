@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from onsi.cfslda.discovery import Group, discover
-from onsi.cfslda.engine import learn_towards, outlines
-from onsi.cfslda.naming import name_groups
-from onsi.cfslda.seeds import Seed, directions, relatives
+from onsi.cfslda.engine import learn_features
+from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
+from onsi.learning.catalogue.finding import find_features
+from onsi.learning.catalogue.naming import knowing
+from onsi.learning.study import Study
 from onsi.ontology.baseline import corrected_terms, is_dropped, successor
 from onsi.ontology.model import Feature, Ontology
 from onsi.text.encoder import unit
@@ -17,40 +18,37 @@ from onsi.text.tokens import Flags, Floats
 
 # A feature's terms say as much of where it lies as its name does, once the new reviews use them this often.
 TRUSTED_USES = 40
-# A subject is new if no feature is this near, and known terms make up less than this share of it.
-NEAR, KNOWN_SHARE = 0.35, 0.2
+# A subject is new if no feature is this near, and known terms make up less than this share of its uses.
+NEAR, KNOWN_SHARE = 0.5, 0.25
 MAX_PROPOSALS = 8
 
 
-def propose(space: Space, ontology: Ontology) -> dict[str, Group]:
-    """New subjects by name. A feature that was deleted, or merged away, is not proposed again."""
+def propose_features(study: Study, ontology: Ontology) -> list[Seed]:
+    """New subjects. A feature that was deleted, or merged away, is not proposed again."""
+    space, owned = study.space, {name for seed in study.seeds for name in seed.subjects}
     weights = _weights(space, ontology.features)
-    corrected = corrected_terms(ontology)
-    known = (weights >= 1).any(axis=1) | np.array([term in corrected for term in space.terms])
-    present = _pull(space, weights)
-    groups = [
-        group
-        for group in discover(space)
-        if (present @ group.direction).max(initial=0) < NEAR
-        and np.average(known[group.terms], weights=group.weights) < KNOWN_SHARE
-    ]
-    named = zip(name_groups(space, groups) if groups else [], groups, strict=True)
-    fresh = [(name, group) for name, group in named if not successor(ontology, name) and not is_dropped(ontology, name)]
-    return dict(fresh[:MAX_PROPOSALS])
+    known = (weights >= 1).any(axis=1) | space.marked([corrected_terms(ontology)])[:, 0]
+    found, present, proposals = find_features(space, study.subjects, None), _pull(space, weights), []
+    for top in (seed for seed in found if not seed.parent and not owned & set(seed.subjects[:1])):
+        family = [name for seed in found if top.name in (seed.name, seed.parent) for name in seed.subjects]
+        seed = knowing(top, [name for name in family if name not in owned], study.subjects)
+        own = space.marked([(*seed.sure, *seed.members)])
+        is_new = space.uses @ (own[:, 0] & known) < KNOWN_SHARE * (space.uses @ own[:, 0])
+        is_new &= (present @ space.centres(own)[0]).max(initial=0) < NEAR
+        if is_new and not successor(ontology, seed.name) and not is_dropped(ontology, seed.name):
+            proposals.append(seed)
+    return proposals[:MAX_PROPOSALS]
 
 
 def relearn(
-    space: Space, features: Sequence[Feature], accepted: dict[str, Group], seed: int, labels: Flags
+    study: Study, features: Sequence[Feature], accepted: Sequence[Seed], labels: Flags, seed: int
 ) -> list[Feature]:
     """`labels` has a column for each feature and then for each accepted proposal."""
-    seeds, weights = [Seed(feature.label) for feature in features], _weights(space, features)
-    parts = [outlines(space, list(accepted.values()))] if accepted else []
-    if features:
-        trust = np.minimum(space.frequency @ (weights >= 1) / TRUSTED_USES, 1)[:, None] ** 2
-        first = unit(directions(space, seeds) + trust * _pull(space, weights))
-        parts.insert(0, (first, relatives(space, seeds)))
-    first, related = np.vstack([part[0] for part in parts]), np.hstack([part[1] for part in parts])
-    return learn_towards(space, [*seeds, *map(Seed, accepted)], first, related, seed, labels)
+    space, seeds = study.space, [*study.seeds, *accepted]
+    prior, weights = study.prior(seeds), _weights(space, features)
+    trust = np.minimum(space.frequency @ (weights >= 1) / TRUSTED_USES, 1)[:, None] ** 2
+    prior.directions[: len(features)] = unit(prior.directions[: len(features)] + trust * _pull(space, weights))
+    return learn_features(space, seeds, prior, labels, seed)
 
 
 def _weights(space: Space, features: Sequence[Feature]) -> Floats:
@@ -65,4 +63,4 @@ def _weights(space: Space, features: Sequence[Feature]) -> Floats:
 
 
 def _pull(space: Space, weights: Floats) -> Floats:
-    return unit((np.clip(weights, 0, 2) ** 2 * np.sqrt(space.frequency)[:, None]).T @ space.vectors)
+    return space.centres(np.clip(weights, 0, 2) ** 2)

@@ -9,7 +9,7 @@ from onsi.cfslda.settings import Preprocessing, check_seed
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.learning.examples import LONGEST_EXAMPLE, Examples
-from onsi.learning.sampling import gather
+from onsi.learning.sampling import sample_reviews
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import as_ontology
 from onsi.output.writing import check_table_output, write_table
@@ -37,7 +37,11 @@ def sample(
     labelled = Examples(examples, check_seed(seed))
     check_table_output(output, [*opened.paths, *labelled.paths, *model.paths])
     done = set(labelled.texts)
-    texts = [text for text in gather(opened, Preprocessing(max_words=LONGEST_EXAMPLE), seed).texts if text not in done]
+    texts = [
+        text
+        for text in sample_reviews(opened, Preprocessing(max_words=LONGEST_EXAMPLE), seed).texts
+        if text not in done
+    ]
     if not texts:
         raise OnsiError("There is no review left to label; give new reviews.")
     matches = Matcher(model).match(tokenize(texts))

@@ -39,7 +39,7 @@ class Sample:
     foreign: int
 
 
-def gather(
+def sample_reviews(
     reviews: Reviews, options: Preprocessing, seed: int, author: str | None = None, english_only: bool = True
 ) -> Sample:
     chosen: dict[bytes, tuple[str, float]] = {}

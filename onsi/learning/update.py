@@ -18,7 +18,7 @@ from onsi.core.files import PathLike
 from onsi.learning.examples import Examples, Material, material
 from onsi.learning.opinions import MAX_OPINIONS, first_opinions, learn_opinions
 from onsi.learning.relearning import propose, relearn
-from onsi.learning.sampling import check_learnable, gather
+from onsi.learning.sampling import check_learnable, sample_reviews
 from onsi.ontology.baseline import add_learned, corrected_opinions, corrected_terms, is_dropped, successor
 from onsi.ontology.changes import Change, changes
 from onsi.ontology.model import Entry, Feature, Ontology, Opinion, strength, term_key
@@ -64,7 +64,7 @@ def update(
     if before.best_only and (labelled.texts or accept):
         raise OnsiError("A classic ontology takes no --examples or --accept; build with the default method for those.")
     preprocessing = Preprocessing.recorded_in(model.settings)
-    sample = gather(open_reviews(reviews, **options), preprocessing, seed, english_only=not model.best_only)
+    sample = sample_reviews(open_reviews(reviews, **options), preprocessing, seed, english_only=not model.best_only)
     check_learnable(sample)
     new_names = sorted(name for name in labelled.names if not successor(model, name) and not is_dropped(model, name))
     add_learned(model, [Feature(name) for name in new_names])

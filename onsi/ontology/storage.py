@@ -20,7 +20,7 @@ from onsi.ontology.owl.reading import Reading
 from onsi.ontology.owl.statements import as_saved
 from onsi.ontology.owl.vocabulary import prefixes
 
-MAX_BUILT_BYTES = 1_000_000
+MAX_BUILT_BYTES = 2_000_000
 log = logging.getLogger(__name__)
 
 
@@ -53,7 +53,7 @@ def save(ontology: Ontology, path: PathLike | None = None, *, force: bool = Fals
 
 
 def save_built(ontology: Ontology, path: PathLike, *, force: bool = False) -> None:
-    """Write a fresh build with its baseline. To stay within 1 MB, it loses its weakest terms if it must."""
+    """Write a fresh build with its baseline. To stay within 2 MB, it loses its weakest terms if it must."""
     ontology.base_iri = checked_base_iri(ontology.base_iri)
     ontology.origin, ontology.baseline = None, Baseline()
     normalise(ontology)
@@ -106,7 +106,7 @@ def _drop_weakest(ontology: Ontology, share: float) -> None:
     """Each list loses the same share, because weights and polarities need not be on one scale."""
     lists: list[list[Any]] = [ontology.opinions, *(feature.terms for feature in ontology.concepts)]
     if all(len(entries) <= 1 for entries in lists):
-        raise OnsiError("The features alone take more than 1 MB; ask for fewer, or give them shorter names.")
+        raise OnsiError("The features alone take more than 2 MB; ask for fewer, or give them shorter names.")
     for entries in lists:
         entries.sort(key=lambda entry: -abs(strength(entry)))
         del entries[max(1, int(len(entries) * (1 - share))) :]

@@ -3,8 +3,9 @@
 import os
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from onsi.core.files import PathLike, shipped
@@ -12,7 +13,7 @@ from onsi.ontology.model import COMPLAINT, PRAISE, REQUEST, Feature, Ontology, T
 from onsi.ontology.storage import as_ontology
 
 Words = tuple[str, ...]
-NO_CATALOGUE = "none"
+SHIPPED, NO_CATALOGUE = "shipped", "none"
 # In a cue, this stands for any sure term of the subject.
 ANY_TERM = "@"
 _KINDS = {"complaints": COMPLAINT, "requests": REQUEST, "praise": PRAISE}
@@ -60,7 +61,8 @@ class Sector:
 @dataclass(frozen=True)
 class Catalogue:
     shared: tuple[Subject, ...] = ()
-    sectors: tuple[Sector, ...] = field(default=())
+    sectors: tuple[Sector, ...] = ()
+    paths: tuple[Path, ...] = ()
 
     def subjects_in(self, sectors: Iterable[Sector]) -> dict[str, Subject]:
         """The shared subjects and those of these sectors, by name."""
@@ -72,12 +74,17 @@ class Catalogue:
 
 def load_catalogue(source: "Ontology | PathLike | None" = None) -> Catalogue:
     """The shipped catalogue, or the features and points of an ontology, or with "none" an empty one."""
-    if source is None:
-        return _shipped()
-    if not isinstance(source, Ontology) and os.fspath(source).lower() == NO_CATALOGUE:
-        return Catalogue()
+    if source is None or catalogue_kind(source) == NO_CATALOGUE:
+        return _shipped() if source is None else Catalogue()
     ontology = as_ontology(source)
-    return Catalogue(tuple(_subject_of(feature, ontology) for feature in ontology.features))
+    return Catalogue(tuple(_subject_of(feature, ontology) for feature in ontology.features), (), (*ontology.paths,))
+
+
+def catalogue_kind(source: Ontology | PathLike | None) -> str:
+    """What an ontology's settings record of its catalogue."""
+    if source is None:
+        return SHIPPED
+    return NO_CATALOGUE if not isinstance(source, Ontology) and os.fspath(source).lower() == NO_CATALOGUE else "own"
 
 
 @cache

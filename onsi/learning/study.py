@@ -1,0 +1,56 @@
+"""What a build or an update learns from: the sampled reviews as vectors, and the catalogue's subjects that apply."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from onsi.cfslda.corpus import Corpus
+from onsi.cfslda.correlation import Prior
+from onsi.cfslda.engine import prior_of
+from onsi.cfslda.seeds import Seed, named_words
+from onsi.cfslda.settings import Preprocessing
+from onsi.cfslda.space import Space, embed
+from onsi.learning.catalogue.naming import with_subjects
+from onsi.learning.catalogue.sectors import Subjects, subjects_for
+from onsi.learning.catalogue.source import Catalogue
+from onsi.learning.examples import Examples
+from onsi.learning.sampling import Sample
+from onsi.text.encoder import Encoder
+from onsi.text.tokens import Floats
+
+
+@dataclass
+class Study:
+    """`seeds` are the features that were named, with their subjects. `ratings` has NaN for a review without one."""
+
+    space: Space
+    subjects: Subjects
+    seeds: list[Seed]
+    ratings: Floats
+
+    def prior(self, seeds: Sequence[Seed]) -> Prior:
+        return prior_of(self.space, seeds, self.subjects.terms(self.subjects.expected))
+
+
+def study_of(
+    sample: Sample,
+    examples: Examples,
+    seeds: Sequence[Seed],
+    *,
+    preprocessing: Preprocessing,
+    catalogue: Catalogue,
+    encoder: Encoder,
+    seed: int,
+    sectors: Collection[str] = (),
+) -> Study:
+    """The examples come first, and a review that is also an example counts once."""
+    ratings = dict.fromkeys(examples.texts, np.nan) | dict(zip(sample.texts, sample.ratings.tolist(), strict=True))
+    corpus = Corpus(list(ratings), preprocessing, named_words(seeds), sample.providers)
+    subjects = subjects_for(catalogue, corpus.clauses, sectors)
+    named = with_subjects(seeds, subjects, encoder)
+    corpus.known_terms = {term for subject in subjects.by_name.values() for term in (*subject.sure, *subject.weak)}
+    corpus.expected_terms = (
+        {term for each in named for term in each.sure} if named else subjects.terms(subjects.expected)
+    )
+    return Study(embed(corpus, encoder, seed, len(examples.texts)), subjects, named, np.array(list(ratings.values())))
