@@ -9,7 +9,7 @@ from onsi.cfslda.regression import fit_weights
 from onsi.cfslda.space import Space
 from onsi.cfslda.topics import seeded_topics
 from onsi.text.encoder import unit
-from onsi.text.tokens import Flags, Floats
+from onsi.core.arrays import Flags, Floats
 
 # Free topics take up what no feature is about. A feature's nearest terms count this many times in its topic's prior.
 FREE_TOPICS, PRIOR_STRENGTH = 12, 3.0

@@ -10,7 +10,7 @@ from onsi.cfslda.space import Space
 from onsi.cfslda.teaching import taught_directions, teach
 from onsi.cfslda.terms import features_of
 from onsi.ontology.model import Feature
-from onsi.text.tokens import Flags
+from onsi.core.arrays import Flags
 
 log = logging.getLogger(__name__)
 

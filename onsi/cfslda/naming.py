@@ -15,7 +15,7 @@ from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.english.lexicon import is_noun, part_of_speech, vader_valences
 from onsi.text.english.probes import SETTING
 from onsi.text.english.subject_words import UNITS, VAGUE
-from onsi.text.tokens import Flags, Floats
+from onsi.core.arrays import Flags, Floats
 
 # A word with this VADER valence takes sides, and a name must not.
 STRONG = 1.15

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from onsi.text.tokens import Floats
+from onsi.core.arrays import Floats
 
 # How sharply the chance of a mention rises as the summed weight passes 1.
 SLOPE = 4.0
@@ -12,7 +12,7 @@ STEPS = 50
 
 
 def fit_weights(
-    present: sparse.csr_array, labels: Floats, guess: Floats, l2_penalty: float, lowest: float = 0
+    present: sparse.csr_array, labels: Floats, guess: Floats, l2_penalty: Floats | float, lowest: float = 0
 ) -> Floats:
     """Terms by features: the weights with which labelled clauses reach 1 and the others do not."""
     return logistic(present, labels, guess, l2_penalty, SLOPE, -1.0, lowest)

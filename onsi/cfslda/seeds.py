@@ -14,7 +14,7 @@ from onsi.text.encoder import unit
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import ANYTHING, TEMPLATES
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Floats
+from onsi.core.arrays import Floats
 
 Features = str | Sequence[str] | Mapping[str, Sequence[str]]
 MAX_FEATURES = 100

@@ -13,7 +13,7 @@ from onsi.cfslda.regression import fit_weights
 from onsi.cfslda.space import Space
 from onsi.cfslda.vocabulary import incidence
 from onsi.text.encoder import unit
-from onsi.text.tokens import Flags, Floats
+from onsi.core.arrays import Flags, Floats
 
 # A feature with this many examples is turned half as far towards them as one with any number.
 HALF_TRUST, PULL = 4, 1.2

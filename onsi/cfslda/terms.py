@@ -10,7 +10,7 @@ from onsi.cfslda.space import Space
 from onsi.ontology.model import Feature, Term
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Flags, Floats, Ints
+from onsi.core.arrays import Flags, Floats, Ints
 
 MAX_TERMS, MAX_TERMS_A_FEATURE = 2000, 300
 # A weaker term would hardly ever decide a tag.

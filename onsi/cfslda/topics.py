@@ -9,7 +9,7 @@ import tomotopy
 from scipy import sparse
 from scipy.special import gammaln
 
-from onsi.text.tokens import Floats
+from onsi.core.arrays import Floats
 
 Documents = list[list[str]]
 SWEEPS = 60

@@ -17,7 +17,7 @@ from onsi.text.english.lexicon import is_noun
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import CONNECTORS, PARTICLES
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Flags, Floats, Ints
+from onsi.core.arrays import Flags, Floats, Ints
 
 CURRENCIES = frozenset("$£€¥₹")
 MARKUP = frozenset(["br", "nbsp", "quot", "href", "http", "https", "www", "com"])

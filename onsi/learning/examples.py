@@ -9,7 +9,7 @@ from onsi.learning.sampling import MAX_REVIEWS, plain, shuffle_key
 from onsi.reviews.examples import read_examples
 from onsi.reviews.options import Source
 from onsi.reviews.sources import expanded, file_names
-from onsi.text.tokens import Flags
+from onsi.core.arrays import Flags
 
 LONGEST_EXAMPLE = 10_000
 

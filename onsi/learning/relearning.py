@@ -14,7 +14,7 @@ from onsi.ontology.baseline import corrected_terms, is_dropped, successor
 from onsi.ontology.model import Feature, Ontology
 from onsi.text.encoder import unit
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Flags, Floats
+from onsi.core.arrays import Flags, Floats
 
 # A feature's terms say as much of where it lies as its name does, once the new reviews use them this often.
 TRUSTED_USES = 40

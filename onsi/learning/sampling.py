@@ -30,10 +30,9 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Sample:
-    """`ratings` is NaN where a review has none. `foreign` counts the distinct reviews left out as not English."""
+    """`foreign` counts the distinct reviews left out as not English."""
 
     texts: list[str]
-    ratings: Floats
     providers: set[str]
     rows: int
     foreign: int
@@ -42,28 +41,23 @@ class Sample:
 def sample_reviews(
     reviews: Reviews, options: Preprocessing, seed: int, author: str | None = None, english_only: bool = True
 ) -> Sample:
-    chosen: dict[bytes, tuple[str, float]] = {}
+    chosen: dict[bytes, str] = {}
     providers: set[str] = set()
     rows, longest = 0, options.max_words * MAX_CHARACTERS_A_WORD
     for batch in _by_regular_authors(reviews, author, options.min_author_reviews):
         rows += batch.num_rows
-        ratings = batch["rating"].to_pylist() if "rating" in batch.column_names else [None] * batch.num_rows
         if "provider" in batch.column_names:
             providers.update(filter(None, batch["provider"].unique().to_pylist()))
-        for text, rating in zip(map(plain, batch["text"].to_pylist()), ratings, strict=True):
-            record, key = (text[:longest], math.inf if rating is None else rating), shuffle_key(text, seed)
-            chosen[key] = min(chosen.get(key, record), record)
+        chosen |= {shuffle_key(text, seed): text[:longest] for text in map(plain, batch["text"].to_pylist())}
         if len(chosen) > 2 * MAX_REVIEWS:
             chosen = dict(sorted(chosen.items())[:MAX_REVIEWS])
-    distinct = _distinct((record for _, record in sorted(chosen.items())[:MAX_REVIEWS]), options.max_words)
-    status = statuses(tokenize([text for text, _ in distinct]))
+    distinct = _distinct((text for _, text in sorted(chosen.items())[:MAX_REVIEWS]), options.max_words)
+    status = statuses(tokenize(distinct))
     # Arrow would keep the reader's memory for itself, and learning does not use Arrow's.
     pa.default_memory_pool().release_unused()
     is_foreign = (status == Status.NOT_ENGLISH) & english_only
     usable = np.flatnonzero(np.isin(status, [Status.OK, Status.NOT_ENGLISH]) & ~is_foreign)
-    found = np.array([distinct[index][1] for index in usable], float)
-    texts = [distinct[index][0] for index in usable]
-    return Sample(texts, np.where(np.isinf(found), np.nan, found), providers, rows, int(is_foreign.sum()))
+    return Sample([distinct[index] for index in usable], providers, rows, int(is_foreign.sum()))
 
 
 def plain(text: str) -> str:
@@ -95,16 +89,16 @@ def check_learnable(sample: Sample) -> None:
         log.warning("This is a small sample: expect rough features until you have a few hundred reviews.")
 
 
-def _distinct(records: Iterable[tuple[str, float]], max_words: int) -> list[tuple[str, float]]:
+def _distinct(texts: Iterable[str], max_words: int) -> list[str]:
     """Copies that differ only in case, digits or punctuation count once."""
     first_words = re.compile(rf"\s*(?:\S+\s*){{0,{max_words}}}")
-    kept: dict[str, tuple[str, float]] = {}
+    kept: dict[str, str] = {}
     words = 0
-    for text, rating in records:
+    for text in texts:
         start = first_words.match(text)
         short = start[0].strip() if start else ""
         if (key := _NOT_LETTERS.sub(" ", short.lower()).strip()) not in kept:
-            kept[key] = short, rating
+            kept[key] = short
             if (words := words + key.count(" ") + 1) >= MAX_WORDS:
                 break
     return list(kept.values())

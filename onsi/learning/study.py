@@ -17,17 +17,16 @@ from onsi.learning.catalogue.source import Catalogue
 from onsi.learning.examples import Examples
 from onsi.learning.sampling import Sample
 from onsi.text.encoder import Encoder
-from onsi.text.tokens import Floats
+from onsi.core.arrays import Floats
 
 
 @dataclass
 class Study:
-    """`seeds` are the features that were named, with their subjects. `ratings` has NaN for a review without one."""
+    """`seeds` are the features that were named, with their subjects."""
 
     space: Space
     subjects: Subjects
     seeds: list[Seed]
-    ratings: Floats
 
     def prior(self, seeds: Sequence[Seed]) -> Prior:
         return prior_of(self.space, seeds, self.subjects.terms(self.subjects.expected))
@@ -45,12 +44,11 @@ def study_of(
     sectors: Collection[str] = (),
 ) -> Study:
     """The examples come first, and a review that is also an example counts once."""
-    ratings = dict.fromkeys(examples.texts, np.nan) | dict(zip(sample.texts, sample.ratings.tolist(), strict=True))
-    corpus = Corpus(list(ratings), preprocessing, named_words(seeds), sample.providers)
+    corpus = Corpus(list(dict.fromkeys([*examples.texts, *sample.texts])), preprocessing, named_words(seeds), sample.providers)
     subjects = subjects_for(catalogue, corpus.clauses, sectors)
     named = with_subjects(seeds, subjects, encoder)
     corpus.known_terms = {term for subject in subjects.by_name.values() for term in (*subject.sure, *subject.weak)}
     corpus.expected_terms = (
         {term for each in named for term in each.sure} if named else subjects.terms(subjects.expected)
     )
-    return Study(embed(corpus, encoder, seed, len(examples.texts)), subjects, named, np.array(list(ratings.values())))
+    return Study(embed(corpus, encoder, seed, len(examples.texts)), subjects, named)

@@ -9,6 +9,7 @@ from onsi.tagging.matches import Credits, Matches, PointsMade
 from onsi.tagging.questions import Asked
 from onsi.tagging.sentiment import Judge, Verdicts
 from onsi.text.clauses import Clauses, split_clauses
+from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.phrasebook import Found, Phrasebook, keys_of
 from onsi.text.tokens import Tokens
 
@@ -16,7 +17,7 @@ from onsi.text.tokens import Tokens
 class TermTable:
     """The terms of some features or points: a phrasebook, and each entry's weight for each of them."""
 
-    def __init__(self, concepts: list[Feature]) -> None:
+    def __init__(self, concepts: list[Feature], rivals: bool = True) -> None:
         terms = [(number, term) for number, concept in enumerate(concepts) for term in concept.terms]
         self.phrasebook = Phrasebook([term.label for _, term in terms])
         # The last row stands for "no neighbour".
@@ -25,8 +26,20 @@ class TermTable:
         for entry, (number, term) in zip(self.phrasebook.entry_of_label.tolist(), terms, strict=True):
             self.labels[entry] = min(self.labels[entry] or term.label, term.label)
             self.weights[entry, number] = max(self.weights[entry, number], term.weight, key=abs)
+        if not rivals:
+            self._see_through()
         self._pair_concepts = np.nonzero(self.weights)[1]
         self._pair_bounds = np.cumsum([0, *np.count_nonzero(self.weights, axis=1)])
+
+    def _see_through(self) -> None:
+        """One point's "long wait" or "waiting" must not hide "wait" from another, so there it weighs what its words do."""
+        keys = keys_of(self.labels)
+        words = {key[0]: entry for entry, key in enumerate(keys) if len(key) == 1}
+        own = self.weights.copy()
+        for entry, (label, key) in enumerate(zip(self.labels, keys, strict=True)):
+            forms = label.lower().split() if len(key) > 1 else map(lemma, key)
+            parts = own[[words.get(term_form(form), words.get(lemma(form), -1)) for form in forms]].sum(axis=0)
+            self.weights[entry] = np.where(own[entry] != 0, own[entry], parts)
 
     def pairs(self, found: Found) -> tuple[Ints, Ints, Floats]:
         """Each match once for each concept in which it has a weight: the match, the concept and the weight."""
@@ -44,7 +57,7 @@ class Matcher:
         points = sorted(ontology.points, key=lambda point: point.label)
         self.labels, self.statements = [feature.label for feature in features], [point.label for point in points]
         self._threshold, self._best_only = ontology.threshold, ontology.best_only
-        self._terms, self._point_terms = TermTable(features), TermTable([*points])
+        self._terms, self._point_terms = TermTable(features), TermTable([*points], rivals=False)
         self._ambiguous = (self._terms.weights > 0).sum(axis=1) > 1
         numbers = {label: number for number, label in enumerate(self.labels)}
         self._parents = np.array([numbers.get(feature.parent or "", -1) for feature in features], np.int32)

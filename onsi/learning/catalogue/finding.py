@@ -12,22 +12,27 @@ from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
 from onsi.learning.catalogue.naming import knowing
 from onsi.learning.catalogue.sectors import Subjects
+from onsi.learning.catalogue.source import Subject
 from onsi.text.encoder import unit
 from onsi.text.english.subject_words import VAGUE
-from onsi.text.tokens import Flags
+from onsi.core.arrays import Flags
 
-MAX_AT_THE_TOP, MAX_FOUND = 18, 36
+MAX_AT_THE_TOP, MAX_FOUND = 16, 36
 # A feature needs this share of the largest one's reviews, and a few in any case. A sub-feature needs twice as many.
 LEAST_SHARE, LEAST_REVIEWS, BELOW = 0.035, 3, 2
 # A sub-feature with this share of its parent's reviews is all that the parent means here, and takes its place.
 NEARLY_ALL = 0.75
+# A subject is filed under another if it has less than this share of its reviews.
+MUCH_SMALLER = 0.75
 # Subjects whose terms have this cosine in these reviews are twins, and the larger takes in the other.
 TWINS = 0.8
-# A group of terms is a subject that the catalogue has if this share of it are its terms, or it lies this near.
-KNOWN_SHARE, SAME_SUBJECT = 0.5, 0.6
-# Any other is a new subject if its terms keep this closely to it. Where the catalogue has the sector, few things are
+# A group of terms is a subject that the catalogue has if this share of it are its terms, or it lies this near and its
+# leading word is one that the subject hints at.
+KNOWN_SHARE, SAME_SUBJECT = 0.5, 0.55
+# Any other is a new subject if its terms keep this closely to it, and no known one is this near. Where the catalogue has the sector, few things are
 # new and most groups are noise ("time", "product"), so it asks for more, and for this share of all groups' weight.
-FOCUS, FOCUS_IN_A_SECTOR, NEAR_IN_A_SECTOR, WEIGHT_IN_A_SECTOR = 0.36, 0.45, 0.45, 0.018
+FOCUS, NEAR = 0.4, 0.65
+FOCUS_IN_A_SECTOR, NEAR_IN_A_SECTOR, WEIGHT_IN_A_SECTOR = 0.45, 0.42, 0.018
 
 
 @dataclass
@@ -52,8 +57,10 @@ def find_features(space: Space, subjects: Subjects, count: int | None) -> list[S
     groups = discover(space, count)
     if not subjects.by_name:
         return seeds_of(space, groups[: count or usual_count(space)])
-    known, lacking = _candidates(space, subjects, groups)
-    tops = _largest_first([*_families(known, subjects), *lacking], LEAST_REVIEWS)
+    subjects, lacking = _survey(space, subjects, groups)
+    leading = (np.isin(np.arange(len(space.terms)), group.terms[:3]) for group in lacking)
+    new = [_Candidate("", _reviews_with(space, terms), group=g) for g, terms in zip(lacking, leading, strict=True)]
+    tops = _largest_first([*_families(_known(space, subjects), subjects), *new], LEAST_REVIEWS)
     least = 0 if count or not tops else LEAST_SHARE * len(tops[0])
     tops = _largest_first(tops, least)[: count or min(MAX_AT_THE_TOP, usual_count(space))]
     children = _largest_first([child for top in tops for child in top.children], BELOW * max(least, LEAST_REVIEWS))
@@ -71,47 +78,61 @@ def _largest_first(candidates: list[_Candidate], least: float) -> list[_Candidat
     return sorted((candidate for candidate in candidates if len(candidate) >= least), key=len, reverse=True)
 
 
-def _candidates(space: Space, subjects: Subjects, groups: Sequence[Group]) -> tuple[list[_Candidate], list[_Candidate]]:
-    """The subjects that may be present, without twins, and the groups that are no subject of the catalogue."""
-    every = list(subjects.by_name.values())
-    sure, weak = (space.marked([getattr(subject, kind) for subject in every]) for kind in ("sure", "weak"))
-    centres = space.centres(sure)
+def _agreeing(space: Space, subjects: Sequence[Subject]) -> Flags:
+    """Terms by subjects: the sure terms that these reviews use in the subject's sense."""
+    sure = space.marked([subject.sure for subject in subjects])
     # The terms' own vectors keep one common word in another sense ("learn", of a laptop) from vouching for itself.
-    senses = unit(centres + unit(sure.T @ space.words))
-    agreeing = sure & (unit(space.vectors) @ senses.T > IN_THE_SAME_SENSE) & ~space.reviewed_things[:, None]
-    present = np.array([subject.name in subjects.expected for subject in every])
+    senses = unit(space.centres(sure) + unit(sure.T @ space.words))
+    return np.asarray(sure & (unit(space.vectors) @ senses.T > IN_THE_SAME_SENSE) & ~space.reviewed_things[:, None])
 
-    def reviews_with(terms: Flags) -> Flags:
-        return np.asarray(space.corpus.by_review @ (space.counts @ terms) > 0)
 
-    lacking, total = [], sum(group.weights.sum() for group in groups)
+def _survey(space: Space, subjects: Subjects, groups: Sequence[Group]) -> tuple[Subjects, list[Group]]:
+    """The subjects as the groups of terms show them to be here, and the groups that are no subject of the catalogue."""
+    every = list(subjects.by_name.values())
+    sure = space.marked([subject.sure for subject in every])
+    hinted = sure | space.marked([(*subject.weak, *subject.other_names) for subject in every])
+    centres, present = space.centres(sure), np.array([subject.name in subjects.expected for subject in every])
+    by_name, lacking, total = dict(subjects.by_name), [], sum(group.weights.sum() for group in groups)
     for group in groups:
-        shares, nearness = group.weights / group.weights.sum(), centres @ group.direction
+        shares, nearness, leader = group.weights / group.weights.sum(), centres @ group.direction, group.terms[0]
         if shares @ sure[group.terms][:, present].any(axis=1) >= KNOWN_SHARE:
             continue
-        nearest = int(nearness.argmax())
-        if not present[nearest] and nearness[nearest] >= SAME_SUBJECT and (sure | weak)[group.terms, nearest].any():
-            # The reviews show that their sector has this subject after all.
-            top = every[nearest].parent or every[nearest].name
-            present |= [top in (subject.name, subject.parent) for subject in every]
-        elif _is_new(space, group, nearness[present].max(initial=0), total, bool(subjects.sectors)):
-            lacking.append(_Candidate("", reviews_with(np.isin(np.arange(len(sure)), group.terms[:3])), group=group))
-    known: dict[int, _Candidate] = {}
-    found = {at: _Candidate(every[at].name, reviews_with(agreeing[:, at]), [every[at].name]) for at in np.flatnonzero(present)}
-    parents = {subject.parent for subject in every}
-    for at in sorted(found, key=lambda at: -len(found[at])):
-        others = (other for other in known if every[at].name not in parents and every[at].parent != every[other].name)
-        if (twin := next((other for other in others if centres[at] @ centres[other] > TWINS), None)) is not None:
-            known[twin].take_in(found[at])
+        fits = nearness * hinted[leader]
+        if fits.max() >= SAME_SUBJECT and not subjects.sectors and not sure[leader].any():
+            # A word that elsewhere needs another beside it is sure in these reviews: "speed", "size".
+            subject = by_name[every[fits.argmax()].name]
+            by_name[subject.name] = replace(subject, sure=(*subject.sure, space.terms[leader]))
+        elif not (subjects.sectors and hinted[leader, present].any()) and _is_new(
+            space, group, nearness[present].max(initial=0), total, bool(subjects.sectors)
+        ):
+            lacking.append(group)
+    return Subjects(by_name, subjects.expected, subjects.sectors), lacking
+
+
+def _reviews_with(space: Space, terms: Flags) -> Flags:
+    return np.asarray(space.corpus.by_review @ (space.counts @ terms) > 0)
+
+
+def _known(space: Space, subjects: Subjects) -> list[_Candidate]:
+    """The expected subjects, without twins."""
+    every = [subject for subject in subjects.by_name.values() if subject.name in subjects.expected]
+    agreeing = _agreeing(space, every)
+    centres = space.centres(agreeing)
+    found = [_Candidate(s.name, own, [s.name]) for s, own in zip(every, _reviews_with(space, agreeing).T, strict=True)]
+    parents, kept = {subject.parent for subject in every}, list[int]()
+    for at in sorted(range(len(found)), key=lambda at: -len(found[at])):
+        others = [] if every[at].name in parents else [other for other in kept if every[at].parent != every[other].name]
+        if (twin := next((other for other in others if centres[at] @ centres[other] > TWINS), None)) is None:
+            kept.append(at)
         else:
-            known[at] = found[at]
-    return list(known.values()), lacking
+            found[twin].take_in(found[at])
+    return [found[at] for at in kept]
 
 
 def _is_new(space: Space, group: Group, nearness: float, total: float, in_a_sector: bool) -> bool:
     focus = np.average(np.linalg.norm(space.vectors[group.terms], axis=1), weights=group.weights)
     if not in_a_sector:
-        return bool(focus > FOCUS and nearness < TWINS and space.terms[group.terms[0]] not in VAGUE)
+        return bool(focus > FOCUS and nearness < NEAR and space.terms[group.terms[0]] not in VAGUE)
     is_weighty = len(group.terms) > 1 and group.weights.sum() > WEIGHT_IN_A_SECTOR * total
     return bool(focus > FOCUS_IN_A_SECTOR and nearness < NEAR_IN_A_SECTOR and is_weighty)
 
@@ -130,12 +151,8 @@ def _families(known: list[_Candidate], subjects: Subjects) -> list[_Candidate]:
 
 
 def _nested(seeds: list[Seed], tops: list[_Candidate], subjects: Subjects) -> list[Seed]:
-    """A small feature with none below it goes under a much larger one that covers it: Parking under Facilities."""
+    """A small feature with none below it goes under a larger one where the catalogue says: Parking under Facilities."""
     sizes, parents = {top.name: len(top) for top in tops if not top.group}, {seed.parent for seed in seeds}
-    above = {
-        other: name
-        for name, size in sizes.items()
-        for other in subjects.by_name[name].covers
-        if other not in parents and 2 * sizes.get(other, size) < size
-    }
+    hosts = {name: subjects.by_name[name].under or "" for name in sizes if name not in parents}
+    above = {name: host for name, host in hosts.items() if sizes[name] < MUCH_SMALLER * sizes.get(host, 0)}
     return [replace(s, parent=above[s.name]) if s.name in above and above[s.name] not in above else s for s in seeds]

@@ -13,7 +13,7 @@ from onsi.text.english.lemmas import lemma
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import HEADING_WORDS
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Floats
+from onsi.core.arrays import Floats
 
 # A name that is no subject's stands for the nearest in meaning, if their cosine is at least this.
 NEAR_IN_MEANING = 0.75
@@ -54,7 +54,7 @@ def _named(seeds: Sequence[Seed], subjects: Subjects, encoder: Encoder) -> dict[
     subject_of = np.array([at for at, _ in headings])
     is_first = np.diff(subject_of, prepend=-1) != 0
     in_sector = np.array([name in subjects.expected for name in names])
-    keys = _heading_keys([heading for _, heading in headings])
+    keys = heading_keys([heading for _, heading in headings])
 
     def by_subject(values: Floats) -> Floats:
         best = np.zeros(len(names))
@@ -62,7 +62,7 @@ def _named(seeds: Sequence[Seed], subjects: Subjects, encoder: Encoder) -> dict[
         return np.asarray(best + _IN_SECTOR * in_sector * (best > 0))
 
     def by_wording(name: str) -> Floats:
-        wanted = _heading_keys([name])[0]
+        wanted = heading_keys([name])[0]
         return by_subject(np.array([key == wanted for key in keys]) * (1 + _FIRST_NAME * is_first))
 
     def by_meaning(name: str) -> Floats:
@@ -80,7 +80,7 @@ def _named(seeds: Sequence[Seed], subjects: Subjects, encoder: Encoder) -> dict[
     return {name: int(fit.argmax()) for name, fit in zip(names, fits.T, strict=True) if fit.any()}
 
 
-def _heading_keys(headings: Sequence[str]) -> list[frozenset[str]]:
+def heading_keys(headings: Sequence[str]) -> list[frozenset[str]]:
     """ "Quality of the food" is "Food"."""
     words = [{lemma(word) for word in key if word[0].isalnum()} - STOP_WORDS for key in keys_of(headings)]
     return [frozenset(own - HEADING_WORDS or own) for own in words]

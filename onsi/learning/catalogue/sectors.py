@@ -1,5 +1,6 @@
 """Which of the catalogue's sectors some reviews come from, and so which subjects apply."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -9,11 +10,13 @@ from onsi.cfslda.corpus import term_counts
 from onsi.learning.catalogue.source import Catalogue, Sector, Subject
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
-from onsi.text.tokens import Floats
+from onsi.core.arrays import Floats
 
 # The best sector needs this much evidence (on thirteen real files it had from 0.7 to 3.5), and another this share of it.
 LEAST_EVIDENCE, BESIDE_THE_BEST = 0.6, 0.65
 MAX_SECTORS = 2
+# A subject that this share of all sectors list is expected in any, since the nearest sector may not be the right one.
+USUAL_SHARE = 0.4
 
 
 @dataclass
@@ -28,6 +31,10 @@ class Subjects:
     def terms(self, names: Iterable[str]) -> set[str]:
         return {term for name in names for term in self.by_name[name].sure}
 
+    def family_terms(self, name: str) -> tuple[str, ...]:
+        """The sure terms of a subject and of those below it."""
+        return tuple(term for each in self.by_name.values() if name in (each.name, each.parent) for term in each.sure)
+
     def encoded(self, encoder: Encoder) -> Floats:
         """Each subject's name and other names in turn. Most builds never need them."""
         if self._encoded is None:
@@ -41,7 +48,9 @@ def subjects_for(catalogue: Catalogue, clauses: Clauses, known: Collection[str] 
     sectors = [sector for sector in catalogue.sectors if sector.name in known] or _sectors_of(catalogue, clauses)
     by_name = catalogue.subjects_in(sectors)
     expected = {name for sector in sectors for name in (*sector.shared, *(own.name for own in sector.subjects))}
-    return Subjects(by_name, expected or set(by_name), [sector.name for sector in sectors])
+    listed = Counter(name for sector in catalogue.sectors for name in sector.shared)
+    usual = {name for name, count in listed.items() if count >= USUAL_SHARE * len(catalogue.sectors)}
+    return Subjects(by_name, expected | usual if sectors else set(by_name), [sector.name for sector in sectors])
 
 
 def _sectors_of(catalogue: Catalogue, clauses: Clauses) -> list[Sector]:

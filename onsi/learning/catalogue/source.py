@@ -33,6 +33,7 @@ class Subject:
     """A `sure` term shows by itself that a clause is about the subject, and a `weak` one only beside another.
 
     A named feature that is this subject also gets those that it `covers`, unless they have a feature of their own.
+    A subject with no parent is filed `under` another where it is much the smaller.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Subject:
     weak: Words = ()
     points: tuple[UsualPoint, ...] = ()
     covers: Words = ()
+    under: str | None = None
 
     def joined(self, other: "Subject") -> "Subject":
         lists = {name: getattr(self, name) + getattr(other, name) for name in ("other_names", "sure", "weak", "points")}
@@ -114,6 +116,7 @@ def _subjects(file: dict[str, Any]) -> tuple[Subject, ...]:
                 for statement, cues in table.get(kind, {}).items()
             ),
             _split(table.get("covers", ""), ";"),
+            table.get("under"),
         )
         for name, table in file.items()
         if isinstance(table, dict)

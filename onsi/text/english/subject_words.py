@@ -29,3 +29,8 @@ SOME_NAMES = """sarah michael maria ahmed priya rajesh chen olga jones patel gar
 SOME_JARGON = """wifi software usb app scan dvd email portal adapter sauce therapy website checkout login voucher gps dept
     atm pdf sms falafel latte ramen gnocchi orthodontist ultrasound antibiotic airbag sunroof jacuzzi podcast emoji
     recieve definately servise custmer awsome organise colour plz 2nd admin android refund toiletries""".split()
+
+# In a point's statement these carry its opinion or its grammar, and would find nothing in particular.
+EMPTY_IN_STATEMENTS = frozenset(
+    "not no never don't doesn't didn't isn't wasn't can't cannot won't please add make give badly keep need want".split()
+)

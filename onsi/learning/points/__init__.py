@@ -1,0 +1,1 @@
+"""Points: which statements recur, and the terms that find them."""
