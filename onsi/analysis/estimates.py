@@ -9,12 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from onsi.ontology.model import MODEL, Answer, Ontology
-from onsi.tagging.bands import BANDS, TAGGED
+from onsi.tagging.bands import BANDS, LOG_ODDS, TAGGED
 from onsi.tagging.summary import Summary
 from onsi.text.tokens import Floats, Ints
 
-# Before any answer: each band's log odds of a yes.
-PRIOR = np.array([-6.5, -5.0, -3.8, -3.0, -2.2, -1.4, -0.3, 0.4, 1.0])
 # The standard deviations with which all bands, the tagged against the others, the slope and each band alone stray.
 LEVEL, TAGGING, SLOPE, BAND = 1.2, 1.0, 0.25, 0.6
 DRAWS = 4000
@@ -57,16 +55,22 @@ def _among(unanswered: Ints, drawn: list[Answer]) -> Floats:
 
 def _posterior(asked: Ints, yeses: Floats | Ints, generator: np.random.Generator) -> tuple[Floats, Floats]:
     """Draws of the bands' log odds and their weights: importance sampling around the Laplace approximation."""
-    ways = np.array([np.full(BANDS, LEVEL), TAGGING * (np.arange(BANDS) >= TAGGED), SLOPE * (PRIOR - PRIOR[TAGGED])])
+    ways = np.array(
+        [np.full(BANDS, LEVEL), TAGGING * (np.arange(BANDS) >= TAGGED), SLOPE * (LOG_ODDS - LOG_ODDS[TAGGED])]
+    )
     precision = np.linalg.inv(ways.T @ ways + BAND**2 * np.eye(BANDS))
     # With a quarter as the curvature, no step overshoots.
-    mode, step = PRIOR.copy(), np.linalg.inv(precision + np.diag(asked / 4))
+    mode, step = LOG_ODDS.copy(), np.linalg.inv(precision + np.diag(asked / 4))
     for _ in range(500):
         chances = 1 / (1 + np.exp(-mode))
-        mode += step @ (yeses - asked * chances - precision @ (mode - PRIOR))
+        mode += step @ (yeses - asked * chances - precision @ (mode - LOG_ODDS))
     spread = np.linalg.cholesky(np.linalg.inv(precision + np.diag(asked * chances * (1 - chances))))
     noise = generator.standard_normal((DRAWS, BANDS))
     odds = mode + 1.2 * noise @ spread.T  # A little wider than the posterior, so that its tails are reached.
-    fit = odds @ yeses - np.logaddexp(0, odds) @ asked - ((odds - PRIOR) @ precision * (odds - PRIOR)).sum(axis=1) / 2
+    fit = (
+        odds @ yeses
+        - np.logaddexp(0, odds) @ asked
+        - ((odds - LOG_ODDS) @ precision * (odds - LOG_ODDS)).sum(axis=1) / 2
+    )
     weights = fit + (noise**2).sum(axis=1) / 2
     return odds, np.exp(weights - weights.max())

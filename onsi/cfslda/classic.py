@@ -11,9 +11,9 @@ from scipy.special import logsumexp
 
 from onsi.cfslda import topics as lda
 from onsi.cfslda.corpus import Corpus
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.core.errors import OnsiError
 from onsi.ontology.model import Feature, Ontology, Term
-from onsi.core.arrays import Flags, Floats, Ints
 
 MAX_TOPICS = 100
 COARSE = (2, 4, 8, 16, 32, 64, MAX_TOPICS)

@@ -8,8 +8,8 @@ from scipy.special import expit, softmax
 from onsi.cfslda.regression import fit_weights
 from onsi.cfslda.space import Space
 from onsi.cfslda.topics import seeded_topics
-from onsi.text.encoder import unit
 from onsi.core.arrays import Flags, Floats
+from onsi.text.encoder import unit
 
 # Free topics take up what no feature is about. A feature's nearest terms count this many times in its topic's prior.
 FREE_TOPICS, PRIOR_STRENGTH = 12, 3.0
@@ -76,10 +76,10 @@ def correlate(space: Space, prior: Prior, seed: int) -> Correlated:
     return Correlated(topics.scores[:, : len(first)], correlations, weights, vouched, np.zeros(len(first), bool))
 
 
-def compete(scores: Floats) -> Floats:
+def compete(scores: Floats, rivalry: float = RIVALRY) -> Floats:
     """Each score less a share of the best other feature's."""
     ranked = np.sort(np.pad(np.maximum(scores, 0), [(0, 0), (1, 0)]), axis=1)
-    return np.asarray(scores - RIVALRY * np.where(scores >= ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:]))
+    return np.asarray(scores - rivalry * np.where(scores >= ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:]))
 
 
 def _presence(space: Space, first: Floats) -> Floats:

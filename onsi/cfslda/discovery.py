@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from onsi.cfslda.space import Space
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.text.encoder import unit
 from onsi.text.english.opinion_words import first_polarity
 from onsi.text.english.probes import ASIDES, COMPLAINTS, PRAISE, SETTING
-from onsi.core.arrays import Flags, Floats, Ints
 
 MAX_DISCOVERED = 20
 # How many terms are grouped, and how much a word's own vector counts in that beside its clauses.

@@ -9,8 +9,8 @@ from onsi.cfslda.seeds import Seed, directions
 from onsi.cfslda.space import Space
 from onsi.cfslda.teaching import taught_directions, teach
 from onsi.cfslda.terms import features_of
-from onsi.ontology.model import Feature
 from onsi.core.arrays import Flags
+from onsi.ontology.model import Feature
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder, unit
 from onsi.text.english import wordnet
@@ -14,7 +15,6 @@ from onsi.text.english.people import TITLES
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import BESIDE_NAMES, SOME_JARGON, SOME_NAMES
 from onsi.text.phrasebook import keys_of
-from onsi.core.arrays import Flags, Floats, Ints
 
 _LINKS = frozenset([".", ",", "&", "and"])
 # Shares of a word's uses, at which it does something now and then, often, and as a rule.

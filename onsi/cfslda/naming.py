@@ -9,13 +9,13 @@ import numpy as np
 from onsi.cfslda.discovery import Group
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
+from onsi.core.arrays import Flags, Floats
 from onsi.text.encoder import unit
 from onsi.text.english import wordnet
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.english.lexicon import is_noun, part_of_speech, vader_valences
 from onsi.text.english.probes import SETTING
 from onsi.text.english.subject_words import UNITS, VAGUE
-from onsi.core.arrays import Flags, Floats
 
 # A word with this VADER valence takes sides, and a name must not.
 STRONG = 1.15
@@ -88,7 +88,9 @@ def _fit_for_names(space: Space) -> Flags:
 def _as_written(space: Space, term: str) -> str:
     """With a capital; in the plural, and with "ICU" or "TV" in capitals, if that is how people mostly write them."""
     tokens, (*words, head) = space.corpus.clauses.tokens, term.split()
-    forms = Counter(tokens.words[index] for index in tokens.ids[tokens.lookup(lambda word: term_form(word) == head, bool)])
+    forms = Counter(
+        tokens.words[index] for index in tokens.ids[tokens.lookup(lambda word: term_form(word) == head, bool)]
+    )
     plural = max((form for form in forms if form.endswith("s") and form.isalpha()), key=forms.__getitem__, default=head)
     words.append(plural if forms[plural] > PLURAL_SHARE * forms.total() else head)
     for place, word in enumerate(words):

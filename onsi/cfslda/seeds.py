@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from onsi.cfslda.space import Space
+from onsi.core.arrays import Floats
 from onsi.core.errors import OnsiError
 from onsi.ontology.labels import AROUND, subjects_of
 from onsi.ontology.normal import clean_label, name_key
@@ -14,7 +15,6 @@ from onsi.text.encoder import unit
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import ANYTHING, TEMPLATES
 from onsi.text.phrasebook import keys_of
-from onsi.core.arrays import Floats
 
 Features = str | Sequence[str] | Mapping[str, Sequence[str]]
 MAX_FEATURES = 100

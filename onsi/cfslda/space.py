@@ -10,6 +10,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from onsi.cfslda.corpus import Corpus
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.core.errors import OnsiError
 from onsi.text.encoder import Encoder, unit
 from onsi.text.english.lemmas import term_form
@@ -17,7 +18,6 @@ from onsi.text.english.lexicon import part_of_speech, vader_valences
 from onsi.text.english.probes import GENERAL_WORDS, INCIDENTAL
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import Key, keys_of
-from onsi.core.arrays import Flags, Floats, Ints
 
 # Encoding is most of a build's time, and more clauses than this made it no more accurate.
 MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 70_000

@@ -12,8 +12,8 @@ from onsi.cfslda.correlation import MAX_WEIGHT, Correlated
 from onsi.cfslda.regression import fit_weights
 from onsi.cfslda.space import Space
 from onsi.cfslda.vocabulary import incidence
-from onsi.text.encoder import unit
 from onsi.core.arrays import Flags, Floats
+from onsi.text.encoder import unit
 
 # A feature with this many examples is turned half as far towards them as one with any number.
 HALF_TRUST, PULL = 4, 1.2

@@ -7,10 +7,10 @@ import numpy as np
 from onsi.cfslda.correlation import MAX_WEIGHT, Correlated
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.ontology.model import Feature, Term
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.phrasebook import keys_of
-from onsi.core.arrays import Flags, Floats, Ints
 
 MAX_TERMS, MAX_TERMS_A_FEATURE = 2000, 300
 # A weaker term would hardly ever decide a tag.

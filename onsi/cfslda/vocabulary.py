@@ -9,6 +9,7 @@ from scipy import sparse
 
 from onsi.cfslda.names import name_signs, sound_like_names
 from onsi.cfslda.settings import Preprocessing
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
 from onsi.text.english import grammar
@@ -17,7 +18,6 @@ from onsi.text.english.lexicon import is_noun
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import CONNECTORS, PARTICLES
 from onsi.text.phrasebook import keys_of
-from onsi.core.arrays import Flags, Floats, Ints
 
 CURRENCIES = frozenset("$£€¥₹")
 MARKUP = frozenset(["br", "nbsp", "quot", "href", "http", "https", "www", "com"])

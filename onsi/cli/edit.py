@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from onsi.cli.app import app
-from onsi.cli.options import OntologyFile
+from onsi.cli.learn import Encoder
+from onsi.cli.options import OntologyFile, ReviewFiles, reads_reviews
 from onsi.cli.output import print_table
+from onsi.reviews.options import ReadOptions
 
 if TYPE_CHECKING:
     from onsi.ontology.edits import Editor
@@ -77,6 +79,22 @@ def add_feature(
     """Add a feature with its first terms."""
     with _editing(context) as editor:
         editor.add_feature(name, *terms or (), parent=parent)
+
+
+@actions.command()
+@reads_reviews
+def add_point(
+    context: typer.Context,
+    statement: Annotated[str, typer.Argument(metavar="STATEMENT")],
+    files: ReviewFiles,
+    options: ReadOptions,
+    encoder: Encoder = None,
+) -> None:
+    """Add a point, and learn its terms from reviews."""
+    from onsi.learning.update import update
+
+    result = update(context.obj, files, points=[statement], encoder=encoder, **options)
+    print_table(result.changes)
 
 
 @actions.command()

@@ -13,6 +13,12 @@ from onsi.ontology.model import DEFAULT_BASE_IRI
 from onsi.reviews.options import ReadOptions
 
 Examples = Annotated[Path | None, typer.Option(metavar="E.csv", help="Labelled reviews: `text` and `features`.")]
+Catalogue = Annotated[
+    Path | None, typer.Option(metavar="FILE.owl|none", help="An ontology to use in place of the shipped catalogue.")
+]
+Points = Annotated[
+    str | None, typer.Option(metavar="STATEMENTS", help='To count: "The wait was too long; Staff were kind".')
+]
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
 Encoder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="A copy of the encoder, for use offline.")]
 
@@ -28,9 +34,11 @@ def build(
     options: ReadOptions,
     output: Annotated[Path | None, _option("By default ./<stem>.owl.", "X.owl", "--output", "-o")] = None,
     features: Annotated[str | None, _option('Names and seed words: "Cost; Staff: nurse, porter".', "NAMES")] = None,
+    points: Points = None,
     k: Annotated[int | None, _option("How many features to find; by default as many as stand out.", "N", "-k")] = None,
     method: Annotated[str, _option("The engine; classic needs no download.", "cfslda|classic")] = "cfslda",
     examples: Examples = None,
+    catalogue: Catalogue = None,
     seed: Seed = 0,
     encoder: Encoder = None,
     force: Annotated[bool, _option("Overwrite a file that was edited, or is not OnSI's.", None, "--force")] = False,
@@ -43,7 +51,7 @@ def build(
     min_author_reviews: Annotated[int, _option("Leave out authors with fewer reviews.")] = 0,
     author: Annotated[str | None, _option("The column that names a review's author.", "COLUMN")] = None,
 ) -> None:
-    """Learn an ontology from reviews, and show its features."""
+    """Learn an ontology from reviews, and show its features and points."""
     from onsi.learning.build import build as learn
     from onsi.ontology.tables import table_of
 
@@ -51,6 +59,8 @@ def build(
         files,
         output or Path(),
         features=features,
+        points=points,
+        catalogue=catalogue,
         k=k,
         method=method,
         examples=examples,
@@ -65,6 +75,9 @@ def build(
         **options,
     )
     print_table(*table_of(ontology))
+    if ontology.points:
+        print()
+        print_table(*table_of(ontology, points=True))
 
 
 @app.command()
@@ -74,16 +87,29 @@ def update(
     files: ReviewFiles,
     options: ReadOptions,
     examples: Examples = None,
-    accept: Annotated[list[str] | None, _option("Add this proposed feature. Can be repeated.", "NAME")] = None,
+    catalogue: Catalogue = None,
+    accept: Annotated[list[str] | None, _option("Add this proposed feature or point. Can be repeated.", "NAME")] = None,
+    points: Points = None,
+    answers: Annotated[Path | None, _option("Questions from `sample --ask`, answered yes or no.", "A.csv")] = None,
     dry_run: Annotated[bool, _option("List every change, and save nothing.", None, "--dry-run")] = False,
     seed: Seed = 0,
     encoder: Encoder = None,
 ) -> None:
-    """Add the terms of new reviews, keeping every correction."""
+    """Learn from new reviews or from answers, keeping every correction."""
     from onsi.learning.update import update as learn
 
     result = learn(
-        ontology, files, examples=examples, accept=accept or (), dry_run=dry_run, seed=seed, encoder=encoder, **options
+        ontology,
+        files,
+        examples=examples,
+        accept=accept or (),
+        points=points,
+        answers=answers,
+        catalogue=catalogue,
+        dry_run=dry_run,
+        seed=seed,
+        encoder=encoder,
+        **options,
     )
     if result.changes.empty:
         print("These reviews add nothing.")
@@ -94,6 +120,8 @@ def update(
         print_table(terms.agg(count="size", some=lambda some: ", ".join(some[:6])).reset_index())
     if not result.proposals.empty:
         print_table(result.proposals, title="Proposed features; add one with --accept NAME")
+    if not result.proposed_points.empty:
+        print_table(result.proposed_points, title='Proposed points; add one with --accept "STATEMENT"')
 
 
 @app.command()
@@ -105,9 +133,21 @@ def sample(
     output: Output = None,
     count: Annotated[int, _option("How many reviews.", "N", "--count", "-n")] = 200,
     examples: Annotated[Path | None, _option("Reviews that are already labelled, to pass over.", "E.csv")] = None,
+    ask: Annotated[int | None, _option("Write N yes/no questions on each point and feature instead.")] = None,
+    force: Annotated[bool, _option("Replace a file that exists.", None, "--force")] = False,
     seed: Seed = 0,
 ) -> None:
-    """Write the reviews most worth labelling, with the current guess filled in."""
+    """Write the reviews most worth labelling, or questions that check a count."""
     from onsi.learning.sample import sample as choose
 
-    choose(ontology, files, count=count, examples=examples, seed=seed, output=output or "-", **options)
+    choose(
+        ontology,
+        files,
+        count=count,
+        ask=ask,
+        force=force,
+        examples=examples,
+        seed=seed,
+        output=output or "-",
+        **options,
+    )

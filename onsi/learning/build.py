@@ -17,8 +17,10 @@ from onsi.learning.catalogue.finding import find_features
 from onsi.learning.catalogue.source import NO_CATALOGUE, catalogue_kind, load_catalogue
 from onsi.learning.examples import Examples
 from onsi.learning.opinions import first_opinions, learn_opinions
+from onsi.learning.points.drafts import Statements, parse_points
+from onsi.learning.points.finding import find_points, learn_stated
 from onsi.learning.sampling import check_learnable, sample_reviews
-from onsi.learning.study import Study, study_of
+from onsi.learning.study import Study, study_of, versions
 from onsi.ontology.baseline import record_learned
 from onsi.ontology.model import DEFAULT_BASE_IRI, Ontology, term_key
 from onsi.ontology.normal import checked_base_iri, name_key, normalise
@@ -35,6 +37,7 @@ def build(
     output: PathLike | None = None,
     *,
     features: Features | None = None,
+    points: Statements | None = None,
     k: int | None = None,
     method: str = "cfslda",
     examples: "Source | None" = None,
@@ -51,7 +54,8 @@ def build(
     preprocessing, base_iri = preprocessing or Preprocessing(), checked_base_iri(base_iri)
     labelled = Examples(examples, check_seed(seed))
     seeds = parse_features(features, labelled.names)
-    _check_choices(method, k, has_hints=bool(seeds or labelled.texts))
+    statements = parse_points(points)
+    _check_choices(method, k, seeds, statements, has_catalogue=catalogue is not None)
     known = load_catalogue(catalogue if method != "classic" else NO_CATALOGUE)
     opened = open_reviews(reviews, extra=[author] if author else [], **options)
     if output is not None:
@@ -74,11 +78,11 @@ def build(
             encoder=load_encoder(encoder),
             seed=seed,
         )
-        ontology = _learn(study, labelled, k, seed)
+        ontology = _learn(study, labelled, statements, k, seed)
         ontology.settings = {"catalogue": catalogue_kind(catalogue), "sectors": "; ".join(study.subjects.sectors)}
     ontology.base_iri = base_iri
     ontology.settings |= {"method": method, "seed": seed, "reviews": len(sample.texts), "examples": len(labelled.texts)}
-    ontology.settings |= asdict(preprocessing)
+    ontology.settings |= asdict(preprocessing) | versions()
     if output is None:
         normalise(ontology)
         record_learned(ontology)
@@ -88,8 +92,9 @@ def build(
     return ontology
 
 
-def _learn(study: Study, examples: Examples, k: int | None, seed: int) -> Ontology:
+def _learn(study: Study, examples: Examples, statements: list[str], k: int | None, seed: int) -> Ontology:
     seeds = study.seeds or find_features(study.space, study.subjects, k)
+    seeds = [each for each in seeds if term_key(each.name) not in map(term_key, statements)]
     if not seeds:
         raise OnsiError("No subject recurs in these reviews; give more of them, or name some with --features.")
     if k and len(seeds) < k:
@@ -100,7 +105,13 @@ def _learn(study: Study, examples: Examples, k: int | None, seed: int) -> Ontolo
     for feature in features if study.seeds else ():
         if not study.space.uses @ study.space.marked([[term.label for term in feature.terms if term.weight >= 1]]):
             log.warning("The reviews hardly mention %r; seed words or examples may help.", feature.label)
-    return Ontology(features, learn_opinions(study.space))
+    ontology = Ontology(features, learn_opinions(study.space))
+    log.info("Learning points.")
+    if statements:
+        ontology.concepts += learn_stated(study, seeds, ontology, statements)
+    else:
+        ontology.points = [point for point, _ in find_points(study, seeds, ontology)]
+    return ontology
 
 
 def _say_sources(study: Study, seeds: list[Seed]) -> None:
@@ -112,12 +123,14 @@ def _say_sources(study: Study, seeds: list[Seed]) -> None:
         log.info("From these reviews alone: %s.", "; ".join(lacking))
 
 
-def _check_choices(method: str, k: int | None, has_hints: bool) -> None:
+def _check_choices(method: str, k: int | None, seeds: list[Seed], statements: list[str], has_catalogue: bool) -> None:
     if method not in ("cfslda", "classic"):
         raise OnsiError(f"There is no method {method!r}; choose cfslda or classic.")
-    if has_hints and method == "classic":
-        raise OnsiError("The classic method takes no --features or --examples; leave them out, or the --method.")
-    if has_hints and k is not None:
+    if (seeds or statements or has_catalogue) and method == "classic":
+        raise OnsiError("The classic method takes no --features, --points, --examples or --catalogue; leave them out.")
+    if both := {term_key(each.name) for each in seeds} & set(map(term_key, statements)):
+        raise OnsiError(f"{min(both)!r} is both a feature and a point; word the point as a statement.")
+    if seeds and k is not None:
         raise OnsiError("--features and --examples already say which features there are; leave out -k.")
     if k is not None and not 1 <= k <= MAX_TOPICS:
         raise OnsiError(f"-k is the number of features; give one from 1 to {MAX_TOPICS}.")

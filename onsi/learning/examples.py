@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from onsi.core.arrays import Flags
 from onsi.learning.sampling import MAX_REVIEWS, plain, shuffle_key
 from onsi.reviews.examples import read_examples
 from onsi.reviews.options import Source
 from onsi.reviews.sources import expanded, file_names
-from onsi.core.arrays import Flags
 
 LONGEST_EXAMPLE = 10_000
 

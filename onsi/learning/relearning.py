@@ -7,6 +7,7 @@ import numpy as np
 from onsi.cfslda.engine import learn_features
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
+from onsi.core.arrays import Flags, Floats
 from onsi.learning.catalogue.finding import find_features
 from onsi.learning.catalogue.naming import knowing
 from onsi.learning.study import Study
@@ -14,7 +15,6 @@ from onsi.ontology.baseline import corrected_terms, is_dropped, successor
 from onsi.ontology.model import Feature, Ontology
 from onsi.text.encoder import unit
 from onsi.text.phrasebook import keys_of
-from onsi.core.arrays import Flags, Floats
 
 # A feature's terms say as much of where it lies as its name does, once the new reviews use them this often.
 TRUSTED_USES = 40

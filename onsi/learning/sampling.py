@@ -1,7 +1,6 @@
 """A bounded sample of distinct reviews that does not depend on the order of the rows."""
 
 import logging
-import math
 import re
 import unicodedata
 from collections import Counter
@@ -16,7 +15,7 @@ from onsi.cfslda.settings import Preprocessing
 from onsi.core.errors import OnsiError
 from onsi.reviews.reading import Reviews
 from onsi.text.language import Status, statuses
-from onsi.text.tokens import Floats, tokenize
+from onsi.text.tokens import tokenize
 
 MAX_REVIEWS, MAX_WORDS = 12_000, 400_000
 MAX_CHARACTERS_A_WORD = 20

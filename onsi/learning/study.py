@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.correlation import Prior
@@ -11,13 +10,15 @@ from onsi.cfslda.engine import prior_of
 from onsi.cfslda.seeds import Seed, named_words
 from onsi.cfslda.settings import Preprocessing
 from onsi.cfslda.space import Space, embed
+from onsi.core.arrays import Floats
 from onsi.learning.catalogue.naming import with_subjects
 from onsi.learning.catalogue.sectors import Subjects, subjects_for
 from onsi.learning.catalogue.source import Catalogue
 from onsi.learning.examples import Examples
 from onsi.learning.sampling import Sample
-from onsi.text.encoder import Encoder
-from onsi.core.arrays import Floats
+from onsi.ontology.model import Setting
+from onsi.tagging import reader
+from onsi.text.encoder import REVISION, Encoder
 
 
 @dataclass
@@ -28,8 +29,18 @@ class Study:
     subjects: Subjects
     seeds: list[Seed]
 
+    @cached_property
+    def opinions(self) -> Floats:
+        """For each clause of the corpus, the probability of each opinion."""
+        return reader.clause_opinions(self.space.corpus.clauses)
+
     def prior(self, seeds: Sequence[Seed]) -> Prior:
         return prior_of(self.space, seeds, self.subjects.terms(self.subjects.expected))
+
+
+def versions() -> dict[str, Setting]:
+    """What an ontology records of the models that it was learned with."""
+    return {"encoder_revision": REVISION, "reader_version": reader.VERSION}
 
 
 def study_of(
@@ -44,7 +55,9 @@ def study_of(
     sectors: Collection[str] = (),
 ) -> Study:
     """The examples come first, and a review that is also an example counts once."""
-    corpus = Corpus(list(dict.fromkeys([*examples.texts, *sample.texts])), preprocessing, named_words(seeds), sample.providers)
+    corpus = Corpus(
+        list(dict.fromkeys([*examples.texts, *sample.texts])), preprocessing, named_words(seeds), sample.providers
+    )
     subjects = subjects_for(catalogue, corpus.clauses, sectors)
     named = with_subjects(seeds, subjects, encoder)
     corpus.known_terms = {term for subject in subjects.by_name.values() for term in (*subject.sure, *subject.weak)}

@@ -32,18 +32,28 @@ class Table(NamedTuple):
 
 
 def show(
-    ontology: Ontology | PathLike, feature: str | None = None, *, opinions: bool = False, output: PathLike | None = None
+    ontology: Ontology | PathLike,
+    feature: str | None = None,
+    *,
+    opinions: bool = False,
+    points: bool = False,
+    output: PathLike | None = None,
 ) -> "pd.DataFrame":
-    """The features, or one feature's terms, or the opinion terms."""
+    """The features, or the terms of one feature or point, or the opinion terms, or the points."""
     model = as_ontology(ontology)
-    table = table_of(model, feature, opinions)
+    table = table_of(model, feature, opinions, points)
     table.write(output, model)
     return table.frame()
 
 
-def table_of(ontology: Ontology, feature: str | None = None, opinions: bool = False) -> Table:
+def table_of(ontology: Ontology, feature: str | None = None, opinions: bool = False, points: bool = False) -> Table:
     if feature is not None and opinions:
         raise OnsiError("Opinion terms belong to no feature; leave out either the feature or --opinions.")
+    if points and (opinions or feature is not None):
+        raise OnsiError("--points lists all the points; leave out the feature and --opinions.")
+    if points:
+        rows = [(p.parent, p.label, p.opinion, len(p.terms), len(p.answers)) for p in ontology.points]
+        return Table(list(rows), ["feature", "point", "opinion", "terms", "answers"])
     if feature is not None:
         return _terms(ontology, ontology.feature(feature))
     if opinions:
@@ -53,7 +63,7 @@ def table_of(ontology: Ontology, feature: str | None = None, opinions: bool = Fa
 
 def _features(ontology: Ontology) -> Table:
     rows = []
-    for feature in ontology.features:
+    for feature in sorted(ontology.features, key=lambda feature: _path(ontology, feature)):
         terms = [term for term in feature.terms if term.weight > 0]
         # The highest weights go to rare phrases, which say less about a feature than its topic's commonest words.
         terms.sort(key=lambda term: (term.weight < ontology.threshold, -(term.lda_score or 0), -term.weight))
@@ -61,6 +71,11 @@ def _features(ontology: Ontology) -> Table:
     if any(feature.parent for feature in ontology.features):
         return Table(list(rows), ["feature", "parent", "terms", "typical"])
     return Table([(label, *rest) for label, _, *rest in rows], ["feature", "terms", "typical"])
+
+
+def _path(ontology: Ontology, feature: Feature) -> list[str]:
+    """Sorting by this puts each feature below its parent."""
+    return [label.lower() for label in (*reversed(ontology.ancestors(feature)), feature.label)]
 
 
 def _terms(ontology: Ontology, feature: Feature) -> Table:

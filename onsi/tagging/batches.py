@@ -13,8 +13,8 @@ import pyarrow as pa
 from onsi.core.arrays import arrow, mapped, numbers, string, strings, whole
 from onsi.core.wording import beside
 from onsi.reviews.reading import KEPT
-from onsi.tagging.answers import Read
 from onsi.reviews.repeats import REPEATED
+from onsi.tagging.answers import Read
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Matches
 from onsi.tagging.questions import OPEN, Asked, question_lean

@@ -10,12 +10,12 @@ from onsi.cfslda.discovery import Group, discover, usual_count
 from onsi.cfslda.naming import seeds_of
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
+from onsi.core.arrays import Flags
 from onsi.learning.catalogue.naming import knowing
 from onsi.learning.catalogue.sectors import Subjects
 from onsi.learning.catalogue.source import Subject
 from onsi.text.encoder import unit
 from onsi.text.english.subject_words import VAGUE
-from onsi.core.arrays import Flags
 
 MAX_AT_THE_TOP, MAX_FOUND = 16, 36
 # A feature needs this share of the largest one's reviews, and a few in any case. A sub-feature needs twice as many.

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from onsi.cfslda.seeds import Seed
+from onsi.core.arrays import Floats
 from onsi.learning.catalogue.sectors import Subjects
 from onsi.ontology.labels import subjects_of
 from onsi.text.encoder import Encoder
@@ -13,7 +14,6 @@ from onsi.text.english.lemmas import lemma
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import HEADING_WORDS
 from onsi.text.phrasebook import keys_of
-from onsi.core.arrays import Floats
 
 # A name that is no subject's stands for the nearest in meaning, if their cosine is at least this.
 NEAR_IN_MEANING = 0.75

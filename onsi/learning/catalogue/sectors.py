@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from onsi.cfslda.corpus import term_counts
+from onsi.core.arrays import Floats
 from onsi.learning.catalogue.source import Catalogue, Sector, Subject
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
-from onsi.core.arrays import Floats
 
 # The best sector needs this much evidence (on thirteen real files it had from 0.7 to 3.5), and another this share of it.
 LEAST_EVIDENCE, BESIDE_THE_BEST = 0.6, 0.65

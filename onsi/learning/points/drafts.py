@@ -7,7 +7,9 @@ import numpy as np
 
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
+from onsi.core.arrays import Flags
 from onsi.core.errors import OnsiError
+from onsi.learning.catalogue.naming import heading_keys
 from onsi.learning.catalogue.sectors import Subjects
 from onsi.learning.catalogue.source import ANY_TERM, Words
 from onsi.learning.points.fitting import Cue, Draft
@@ -20,8 +22,6 @@ from onsi.text.english.lexicon import is_noun
 from onsi.text.english.probes import GENERAL_WORDS
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import EMPTY_IN_STATEMENTS
-from onsi.core.arrays import Flags
-from onsi.learning.catalogue.naming import heading_keys
 from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import tokenize
 
@@ -58,7 +58,9 @@ def usual_drafts(subjects: Subjects, seeds: Sequence[Seed]) -> list[Draft]:
             own = subjects.family_terms(name)
             for point in subject.points:
                 cues = tuple(tuple(_spelt_out(side, own) for side in cue) for cue in point.cues)
-                drafts.setdefault(term_key(point.statement), Draft(point.statement, point.opinion, cues, owners.get(name)))
+                drafts.setdefault(
+                    term_key(point.statement), Draft(point.statement, point.opinion, cues, owners.get(name))
+                )
     return list(drafts.values())
 
 
@@ -78,13 +80,11 @@ def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, u
     # Of two statements that are near one usual point, the nearer has it.
     borrows = (nearness >= SAME_POINT) & (nearness >= nearness.max(axis=1, initial=0)[:, None] - BESIDE_THE_NEAREST)
     borrows &= nearness >= nearness.max(axis=0)
-    things = {space.terms[at] for at in np.flatnonzero(space.reviewed_things)}
     drafts = []
-    for statement, opinion, near, borrowed in zip(statements, opinions, nearness, borrows, strict=True):
-        lenders, words = [usual[at] for at in np.flatnonzero(borrowed)], _telling_words(statement, things)
-        cues = [*_own_cues(words), *_whole_subject(words, subjects), *(cue for each in lenders for cue in each.cues)]
-        sayings = (usual[near.argmax()].statement,) if borrowed.any() else ()
-        drafts.append(Draft(statement, opinion, tuple(cues), stated=True, sayings=sayings))
+    for statement, opinion, borrowed in zip(statements, opinions, borrows, strict=True):
+        lenders, words = [usual[at] for at in np.flatnonzero(borrowed)], telling_words(statement, space)
+        cues = [*own_cues(words), *_whole_subject(words, subjects), *(cue for each in lenders for cue in each.cues)]
+        drafts.append(Draft(statement, opinion, tuple(cues), stated=True))
     return drafts
 
 
@@ -121,13 +121,13 @@ def opinions_of(statements: Sequence[str]) -> list[str]:
     return [kinds[at] for at in chances[:, :-1].argmax(axis=1)]
 
 
-def _telling_words(statement: str, reviewed_things: set[str]) -> list[str]:
+def telling_words(statement: str, space: Space) -> list[str]:
     words = [term_form(word) for word in tokenize([statement]).words if word[0].isalpha() and word not in STOP_WORDS]
     words = [word for word in words if word not in EMPTY_IN_STATEMENTS and word not in GENERAL_WORDS]
-    return [word for word in words if word not in reviewed_things] or words
+    return [word for word in words if word not in space.index or not space.reviewed_things[space.index[word]]] or words
 
 
-def _own_cues(words: list[str]) -> list[Cue]:
+def own_cues(words: list[str]) -> list[Cue]:
     """A statement's nouns together with its other telling words, or its only telling word."""
     nouns, others = tuple(filter(is_noun, words)), tuple(word for word in words if not is_noun(word))
     if nouns and others:

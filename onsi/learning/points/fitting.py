@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from onsi.cfslda.corpus import term_counts
-from onsi.cfslda.correlation import MAX_WEIGHT
+from onsi.cfslda.correlation import MAX_WEIGHT, compete
 from onsi.cfslda.regression import fit_weights
 from onsi.cfslda.space import Space
 from onsi.core.arrays import Flags, Floats
@@ -21,17 +21,18 @@ from onsi.text.phrasebook import Key, keys_of
 Cue = tuple[Words, ...]
 MAX_TERMS_A_POINT, WEAKEST = 60, 0.15
 # First weights: a cue that is enough alone, and the topic and predicate of a pair, which reach 1 only together.
-ALONE, TOPIC, PREDICATE = 1.3, 0.35, 0.75
+ALONE, TOPIC, PREDICATE = 1.3, 0.375, 0.75
 # A clause counts as having an opinion from this probability on. The matcher decides later, mention by mention.
 LIKELY = 0.3
-# How much the clauses with a cue count in a point's direction beside its statement.
-FEEDBACK = 1.0
+# The most that a topic may come to weigh, and a word that is no cue: of a stated point, and of a found one.
+TOPIC_LIMIT, OTHER_STATED, OTHER_FOUND = 0.7, 1.5, 0.7
+# With this many clauses that hold a cue, those count half as much in a point's direction as its statement does.
+HALF_TRUST = 3
 # A clause's score is its cosine with the point, less this share of its best other point's, plus this for a cue.
-RIVALRY, CUE_BONUS = 0.2, 0.2
-# The score from which a clause makes a stated point, and one that was found, where precision matters more.
-ENOUGH_STATED, ENOUGH_FOUND, SOFTNESS = 0.2, 0.36, 0.04
-L2_PENALTY = 2.0
-SAY=.7;ROUNDS=1;TWINS=.4;LEV=0;TOP=5
+RIVALRY, CUE_BONUS = 0.2, 0.25
+# The score from which a clause makes a stated point, and a found one, whose cues were written for its very statement.
+ENOUGH_STATED, ENOUGH_FOUND, SOFTNESS = 0.16, 0.36, 0.04
+L2_PENALTY = 1.5
 # The cosine with a point at which a word that is no cue starts with weight 1.
 TERM_NEARNESS, TERM_SOFTNESS = 0.6, 0.08
 
@@ -45,7 +46,6 @@ class Draft:
     cues: tuple[Cue, ...]
     feature: str | None = None
     stated: bool = False
-    sayings: Words = ()
 
 
 class CueIndex:
@@ -92,54 +92,57 @@ class CueIndex:
         return weights
 
 
-def fit_points(index: CueIndex, drafts: Sequence[Draft], rivals: Sequence[Draft] = ()) -> list[Point]:
-    """`rivals` are other things that people say, which take their own clauses away from the drafts."""
-    points = {}
+def fit_points(index: CueIndex, drafts: Sequence[Draft]) -> list[tuple[Point, Flags]]:
+    """Each draft's point, and the clauses of the corpus that are likely to make it."""
+    fitted = {}
     for opinion in {draft.opinion for draft in drafts}:
-        own = [draft for draft in drafts if draft.opinion == opinion]
-        weights = _fit(index, own, [draft for draft in rivals if draft.opinion == opinion], opinion)
-        uses = index.counts.T @ index.with_opinion(opinion).astype(np.float32)
+        own, eligible = [draft for draft in drafts if draft.opinion == opinion], index.with_opinion(opinion)
+        weights, uses = _fit(index, own, eligible), index.counts.T @ eligible.astype(np.float32)
         for draft, column in zip(own, weights.T, strict=True):
-            points[draft] = Point(draft.statement, terms_of(index.terms, column, uses), None, draft.feature, opinion=opinion)
-    return [points[draft] for draft in drafts]
+            column = strongest(column, uses)
+            point = Point(draft.statement, terms_of(index.terms, column), parent=draft.feature, opinion=opinion)
+            fitted[draft] = point, eligible & (index.counts @ column >= 1)
+    return [fitted[draft] for draft in drafts]
 
 
-def _fit(index: CueIndex, drafts: Sequence[Draft], rivals: Sequence[Draft], opinion: str) -> Floats:
-    space, count = index.space, len(drafts)
+def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags) -> Floats:
+    space, rows = index.space, np.flatnonzero(eligible[index.space.sampled])
     guess = np.column_stack([index.first_weights(draft) for draft in drafts])
-    rows = np.flatnonzero(index.with_opinion(opinion)[space.sampled])
     if not len(rows):
         return guess
     # What all complaints have in common says nothing of which complaint a clause makes.
     mood = space.clauses[rows].sum(axis=0) / (len(rows) + 10)
-    clauses, everything = unit(space.clauses[rows] - mood), [*drafts, *rivals]
-    cued = np.column_stack([index.cued(draft)[space.sampled[rows]] for draft in everything])
-    said = unit(space.place([draft.statement for draft in everything]) - mood)
-    for at,draft in enumerate(everything):
-        if draft.sayings: said[at]=unit(said[at]+SAY*unit(space.place(list(draft.sayings))[0]-mood))
-    trust = (cued.sum(axis=0) / (cued.sum(axis=0) + 3))[:, None]
-    directions = unit(said + FEEDBACK * trust * unit(cued.T @ clauses)).astype(np.float32)
-    enough = np.array([ENOUGH_STATED if draft.stated else ENOUGH_FOUND for draft in everything])
-    apart = (directions @ directions.T < TWINS) | (np.arange(len(everything)) < count) & ~np.eye(len(everything), dtype=bool)
-    for _ in range(ROUNDS):
-        nearness = clauses @ directions.T
-        best_other = np.column_stack([nearness[:, others].max(axis=1, initial=0) for others in apart[:count]])
-        level = (np.sort(nearness[:, :count], axis=0)[-min(len(rows), TOP)] / 0.5).clip(0.6, 1.5) ** LEV
-        scores = nearness[:, :count] / level - RIVALRY * best_other + CUE_BONUS * cued[:, :count]
-        labels = expit((scores - enough[:count]) / SOFTNESS)
-        directions[:count] = unit(said[:count] + FEEDBACK * unit(labels.T @ clauses))
-    by_meaning = MAX_WEIGHT * expit((unit(space.vectors) @ directions[:count].T - TERM_NEARNESS) / TERM_SOFTNESS)
-    may_join = np.append(~(space.general | space.reviewed_things | space.is_phrase), np.zeros(len(guess) - len(space.terms), bool))
-    is_free = may_join[:, None] & (guess == 0)
-    guess[: len(space.terms)] += is_free[: len(space.terms)] * np.minimum(by_meaning, PREDICATE)
-    penalty = np.where(is_free | (guess > 0), L2_PENALTY, 1e4)
-    return fit_weights(index.counts[space.sampled[rows]], labels, guess, penalty)
+    clauses = unit(space.clauses[rows] - mood)
+    cued = np.column_stack([index.cued(draft)[space.sampled[rows]] for draft in drafts])
+    trust = (cued.sum(axis=0) / (cued.sum(axis=0) + HALF_TRUST))[:, None]
+    said = unit(space.place([draft.statement for draft in drafts]) - mood)
+    directions = unit(said + trust * unit(cued.T @ clauses)).astype(np.float32)
+    is_stated = np.array([draft.stated for draft in drafts])
+    scores = compete(clauses @ directions.T, RIVALRY) + CUE_BONUS * cued
+    labels = expit((scores - np.where(is_stated, ENOUGH_STATED, ENOUGH_FOUND)) / SOFTNESS)
+    by_meaning = np.zeros_like(guess)
+    by_meaning[: len(space.terms)] = expit((unit(space.vectors) @ directions.T - TERM_NEARNESS) / TERM_SOFTNESS)
+    may_join = np.zeros(len(guess), bool)
+    may_join[: len(space.terms)] = ~(space.general | space.reviewed_things | space.is_phrase | space.brands)
+    # A cue's topic, or a word that is no cue, seldom says the statement by itself: "account" is not "account banned".
+    highest = np.select(
+        [guess == TOPIC, guess > 0, may_join[:, None]],
+        [TOPIC_LIMIT, MAX_WEIGHT, np.where(is_stated, OTHER_STATED, OTHER_FOUND)],
+    )
+    guess = np.where(guess > 0, guess, np.minimum(MAX_WEIGHT * by_meaning, PREDICATE) * may_join[:, None])
+    return fit_weights(index.counts[space.sampled[rows]], labels, guess, L2_PENALTY, highest=highest)
 
 
-def terms_of(labels: Sequence[str], weights: Floats, uses: Floats) -> list[Term]:
-    """The terms that matter most. The fit counted a phrase and its words, and the matcher sees only the phrase."""
+def strongest(weights: Floats, uses: Floats) -> Floats:
+    """Without the weights that matter least."""
     worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(uses + 0.2) * (np.abs(weights) >= WEAKEST)
-    kept = [at for at in np.argsort(-worth, kind="stable")[:MAX_TERMS_A_POINT] if worth[at]]
-    own = dict(zip(keys_of([labels[at] for at in kept]), weights[kept].tolist(), strict=True))
-    totals = [weight + (len(key) > 1) * sum(own.get((word,), 0) for word in key) for key, weight in own.items()]
-    return [Term(labels[at], round(min(total, MAX_WEIGHT), 2)) for at, total in zip(kept, totals, strict=False)]
+    return np.where((worth > 0) & (np.argsort(np.argsort(-worth, kind="stable")) < MAX_TERMS_A_POINT), weights, 0)
+
+
+def terms_of(labels: Sequence[str], weights: Floats) -> list[Term]:
+    """The fit counted a phrase and its words; the matcher sees only the phrase, so that takes their weight."""
+    kept = np.flatnonzero(weights)
+    keys = keys_of([labels[at] for at in kept])
+    own = dict(zip(keys, weights[kept].tolist(), strict=True))
+    totals = [own[key] + (len(key) > 1) * sum(own.get((word,), 0) for word in key) for key in keys]
+    return [Term(labels[at], round(min(total, MAX_WEIGHT), 2)) for at, total in zip(kept, totals, strict=True)]

@@ -34,3 +34,5 @@ SOME_JARGON = """wifi software usb app scan dvd email portal adapter sauce thera
 EMPTY_IN_STATEMENTS = frozenset(
     "not no never don't doesn't didn't isn't wasn't can't cannot won't please add make give badly keep need want".split()
 )
+# A clause says the same without these at its start.
+OPENERS = frozenset("and but so also however though although please pls plz kindly now then just even because".split())

@@ -1,0 +1,67 @@
+"""Statements that no catalogue has, in words that many reviews share."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from onsi.cfslda.corpus import term_counts
+from onsi.cfslda.space import Space
+from onsi.core.arrays import Flags, Floats
+from onsi.learning.points.drafts import own_cues, telling_words
+from onsi.learning.points.fitting import Draft
+from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
+from onsi.text.english.lemmas import term_form
+from onsi.text.english.stopwords import STOP_WORDS
+from onsi.text.english.subject_words import EMPTY_IN_STATEMENTS, OPENERS
+
+SHORTEST, LONGEST = 3, 10
+# This many different reviews must hold a wording, so that it is no one person's.
+SHARED_BY = 4
+MAX_PHRASED = 25
+# The reader must be this sure of the opinion.
+SURE = 0.6
+
+
+def phrased_drafts(space: Space, chances: Floats, uncovered: Flags) -> list[Draft]:
+    """A statement is a whole complaint or request of somebody's that also stands, word for word, in many others."""
+    clauses, tokens = space.corpus.clauses, space.corpus.clauses.tokens
+    sides = chances[:, [OPINIONS.index(COMPLAINT), OPINIONS.index(REQUEST)]]
+    plain = tokens.lookup(
+        lambda word: word in STOP_WORDS or word in EMPTY_IN_STATEMENTS or _is_plain(word, space), bool
+    )
+    is_odd = np.bincount(clauses.clause_of[tokens.is_word & ~plain], minlength=len(clauses)) > 0
+    said: dict[str, list[int]] = defaultdict(list)
+    for clause in np.flatnonzero(uncovered & ~is_odd & (sides.sum(axis=1) >= SURE)).tolist():
+        span = slice(clauses.bounds[clause], clauses.bounds[clause + 1])
+        words = [tokens.words[index] for index in tokens.ids[span][tokens.is_word[span]].tolist()]
+        while words and words[0] in OPENERS:
+            del words[0]
+        if SHORTEST <= len(words) <= LONGEST:
+            said[" ".join(words)].append(clause)
+    wordings = sorted(said)
+    if not wordings:
+        return []
+    reviews = (space.corpus.by_review @ term_counts(clauses, wordings) > 0).sum(axis=0)
+    drafts: dict[frozenset[str], Draft] = {}
+    for at in np.argsort(-reviews, kind="stable")[: np.count_nonzero(reviews >= SHARED_BY)]:
+        words = [word for word in telling_words(wordings[at], space) if _is_specific(word, space)]
+        if len(words) >= 2:
+            opinion = (COMPLAINT, REQUEST)[sides[said[wordings[at]]].sum(axis=0).argmax()]
+            statement = " ".join(
+                word.capitalize() if word.partition("'")[0] == "i" else word for word in wordings[at].split()
+            )
+            drafts.setdefault(
+                frozenset(words), Draft(statement[0].upper() + statement[1:], opinion, (*own_cues(words),))
+            )
+    return list(drafts.values())[:MAX_PHRASED]
+
+
+def _is_plain(word: str, space: Space) -> bool:
+    """A word of the vocabulary, which holds no names."""
+    return (number := space.index.get(term_form(word))) is not None and not space.brands[number]
+
+
+def _is_specific(word: str, space: Space) -> bool:
+    return (number := space.index.get(word)) is not None and not (
+        space.general[number] or space.reviewed_things[number]
+    )
