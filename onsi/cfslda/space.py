@@ -28,7 +28,7 @@ OWN_CLAUSES, OWN_LENGTH = 2.0, 0.3
 REGRESSION_SHARE, RIDGE = 0.4, 3.0
 # The cosine with a word of general praise from which a judging word is one too, and from which any word is.
 GENERAL_LIKENESS, SAME_WORD = 0.5, 0.9
-# The reviewed thing follows "this" at least this often, in this share of its uses, or is in this share of providers' names.
+# The reviewed thing follows "this" so often and in this share of its uses, or is in this share of providers' names.
 POINTED_AT, POINTED_SHARE, PROVIDER_SHARE = 4, 0.06, 0.25
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Space:
 
     @cached_property
     def vectors(self) -> Floats:
-        """The mean of a term's clauses, joined with its ridge coefficient, which leaves out what the terms beside it add.
+        """The mean of a term's clauses, joined with its ridge coefficient, which leaves out its neighbours' part.
 
         The length is the term's focus: short for a word that turns up everywhere.
         """

@@ -40,8 +40,8 @@ def taught_directions(space: Space, first: Floats, labels: Flags) -> Floats:
 def teach(space: Space, learned: Correlated, labels: Flags) -> Correlated:
     """`labels` are those of the corpus's first reviews. A feature with no example stays as it was.
 
-    A classifier that sees meaning learns from the examples. The weights are then fitted to its verdicts on every sampled
-    clause, and on every term taken as a clause by itself.
+    A classifier that sees meaning learns from the examples. The weights are then fitted to its verdicts on every
+    sampled clause, and on every term taken as a clause by itself.
     """
     taught = np.asarray(labels.any(axis=0))
     before = learned.weights[:, taught]

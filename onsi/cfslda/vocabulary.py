@@ -120,7 +120,7 @@ def _phrases(clauses: Clauses, usable: Flags) -> dict[str, int]:
     particle, connector = (tokens.lookup(words.__contains__, bool) for words in (PARTICLES, CONNECTORS))
     word = usable & tokens.is_word & ~particle & ~connector
     uses, size = np.bincount(lemmas), lemmas.max(initial=0) + 1
-    total, found = np.count_nonzero(word | particle | connector), {}
+    total, found = np.count_nonzero(word | particle | connector), dict[str, int]()
     for length in (2, 3):
         first = np.flatnonzero(word[: 1 - length])
         last = first + length - 1

@@ -32,15 +32,16 @@ def show(
     ontology: OntologyFile,
     feature: Annotated[str | None, typer.Argument(metavar="[FEATURE]", help="List this feature's terms.")] = None,
     opinions: Annotated[bool, typer.Option("--opinions", help="List the opinion terms.")] = False,
+    points: Annotated[bool, typer.Option("--points", help="List the points.")] = False,
     plot: Annotated[Path | None, typer.Option(metavar="F.svg", help="Also draw the ontology into this file.")] = None,
     output: Output = None,
 ) -> None:
-    """List the features, or one feature's terms and weights."""
+    """List the features, or the terms and weights of one feature or point."""
     from onsi.ontology.storage import load
     from onsi.ontology.tables import table_of
 
     model = load(ontology)
-    table = table_of(model, feature, opinions)
+    table = table_of(model, feature, opinions, points)
     if plot:
         from onsi.report import spring
 

@@ -1,6 +1,7 @@
 """`onsi.build`: reviews in, ontology out."""
 
 import logging
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Unpack
@@ -59,7 +60,7 @@ def build(
     known = load_catalogue(catalogue if method != "classic" else NO_CATALOGUE)
     opened = open_reviews(reviews, extra=[author] if author else [], **options)
     if output is not None:
-        output = Path(output, f"{opened.name}.owl") if Path(output).is_dir() else output
+        output = Path(output, f"{opened.name}.owl") if os.path.isdir(output) else output  # noqa: PTH112 (any name)
         check_output(output, [*opened.paths, *labelled.paths, *known.paths])
         check_replaceable(output, force)
     sample = sample_reviews(opened, preprocessing, seed, author, english_only=method != "classic")

@@ -32,7 +32,7 @@ class TermTable:
         self._pair_bounds = np.cumsum([0, *np.count_nonzero(self.weights, axis=1)])
 
     def _see_through(self) -> None:
-        """One point's "long wait" or "waiting" must not hide "wait" from another, so there it weighs what its words do."""
+        """One point's "long wait" or "waiting" must not hide "wait" from another: there it weighs as its words do."""
         keys = keys_of(self.labels)
         words = {key[0]: entry for entry, key in enumerate(keys) if len(key) == 1}
         own = self.weights.copy()

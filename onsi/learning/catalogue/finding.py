@@ -29,8 +29,8 @@ TWINS = 0.8
 # A group of terms is a subject that the catalogue has if this share of it are its terms, or it lies this near and its
 # leading word is one that the subject hints at.
 KNOWN_SHARE, SAME_SUBJECT = 0.5, 0.55
-# Any other is a new subject if its terms keep this closely to it, and no known one is this near. Where the catalogue has the sector, few things are
-# new and most groups are noise ("time", "product"), so it asks for more, and for this share of all groups' weight.
+# Any other is a new subject if its terms keep this closely to it, and no known one is this near. Where the sector is
+# known, most other groups are noise ("time", "product"), so it asks for more, and for a share of all groups' weight.
 FOCUS, NEAR = 0.4, 0.65
 FOCUS_IN_A_SECTOR, NEAR_IN_A_SECTOR, WEIGHT_IN_A_SECTOR = 0.45, 0.42, 0.018
 

@@ -12,7 +12,7 @@ from onsi.learning.catalogue.source import Catalogue, Sector, Subject
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
 
-# The best sector needs this much evidence (on thirteen real files it had from 0.7 to 3.5), and another this share of it.
+# The best sector needs this much evidence (thirteen real files gave 0.7 to 3.5), and another this share of it.
 LEAST_EVIDENCE, BESIDE_THE_BEST = 0.6, 0.65
 MAX_SECTORS = 2
 # A subject that this share of all sectors list is expected in any, since the nearest sector may not be the right one.

@@ -46,8 +46,8 @@ class Subject:
     under: str | None = None
 
     def joined(self, other: "Subject") -> "Subject":
-        lists = {name: getattr(self, name) + getattr(other, name) for name in ("other_names", "sure", "weak", "points")}
-        return replace(self, **{name: tuple(dict.fromkeys(items)) for name, items in lists.items()})
+        names, points = self.other_names + other.other_names, self.points + other.points
+        return replace(self, other_names=names, sure=self.sure + other.sure, weak=self.weak + other.weak, points=points)
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def parse_points(points: Statements | None) -> list[str]:
     for statement in statements:
         if "|" in statement or len(statement) > LONGEST_STATEMENT or not any(map(str.isalpha, statement)):
             raise OnsiError(
-                f'{statement[:40]!r} cannot be a point; write a statement of up to {LONGEST_STATEMENT} characters, without "|".'
+                f'{statement[:40]!r} cannot be a point; use words, at most {LONGEST_STATEMENT} characters, and no "|".'
             )
     return statements
 
@@ -69,7 +69,7 @@ def _spelt_out(side: Words, own: Words) -> Words:
 
 
 def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, usual: Sequence[Draft]) -> list[Draft]:
-    """Each statement with its opinion, and with cues: its own words, and those of the usual points that say the same."""
+    """Each statement with its opinion, and with cues: its own words, and those of usual points that say the same."""
     if not statements:
         return []
     vectors = space.encoder.encode([*statements, *(draft.statement for draft in usual)])
@@ -82,7 +82,7 @@ def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, u
     borrows &= nearness >= nearness.max(axis=0)
     drafts = []
     for statement, opinion, borrowed in zip(statements, opinions, borrows, strict=True):
-        lenders, words = [usual[at] for at in np.flatnonzero(borrowed)], telling_words(statement, space)
+        lenders, words = [usual[at] for at in np.flatnonzero(borrowed).tolist()], telling_words(statement, space)
         cues = [*own_cues(words), *_whole_subject(words, subjects), *(cue for each in lenders for cue in each.cues)]
         drafts.append(Draft(statement, opinion, tuple(cues), stated=True))
     return drafts

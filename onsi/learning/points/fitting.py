@@ -81,7 +81,7 @@ class CueIndex:
                 for number in self.numbers(words):
                     side[self._by_term.indices[bounds[number] : bounds[number + 1]]] = True
             found |= sides.all(axis=0)
-        return found & self.with_opinion(draft.opinion)
+        return np.asarray(found & self.with_opinion(draft.opinion))
 
     def first_weights(self, draft: Draft) -> Floats:
         weights = np.zeros(len(self.terms), np.float32)
@@ -141,7 +141,7 @@ def strongest(weights: Floats, uses: Floats) -> Floats:
 
 def terms_of(labels: Sequence[str], weights: Floats) -> list[Term]:
     """The fit counted a phrase and its words; the matcher sees only the phrase, so that takes their weight."""
-    kept = np.flatnonzero(weights)
+    kept = np.flatnonzero(weights).tolist()
     keys = keys_of([labels[at] for at in kept])
     own = dict(zip(keys, weights[kept].tolist(), strict=True))
     totals = [own[key] + (len(key) > 1) * sum(own.get((word,), 0) for word in key) for key in keys]

@@ -24,15 +24,19 @@ PARTICLES = frozenset("in out up off".split())
 
 BESIDE_NAMES = frozenset("sister sis sr brother nurse ma'am maam named thanks especially".split())
 # Two ends of an axis: words that no dictionary has are either names, or jargon and misspellings.
-SOME_NAMES = """sarah michael maria ahmed priya rajesh chen olga jones patel garcia kowalski steve kate fatima yusuf anil
-    deepa kenji mei giulia pierre hans okafor nguyen sharma emma tom mumbai soho leeds camden osaka milano tulsa""".split()
-SOME_JARGON = """wifi software usb app scan dvd email portal adapter sauce therapy website checkout login voucher gps dept
-    atm pdf sms falafel latte ramen gnocchi orthodontist ultrasound antibiotic airbag sunroof jacuzzi podcast emoji
-    recieve definately servise custmer awsome organise colour plz 2nd admin android refund toiletries""".split()
+SOME_NAMES = """
+    sarah michael maria ahmed priya rajesh chen olga jones patel garcia kowalski steve kate fatima yusuf anil deepa
+    kenji mei giulia pierre hans okafor nguyen sharma emma tom mumbai soho leeds camden osaka milano tulsa
+    """.split()
+SOME_JARGON = """
+    wifi software usb app scan dvd email portal adapter sauce therapy website checkout login voucher gps dept atm
+    pdf sms falafel latte ramen gnocchi orthodontist ultrasound antibiotic airbag sunroof jacuzzi podcast emoji
+    recieve definately servise custmer awsome organise colour plz 2nd admin android refund toiletries
+    """.split()
 
 # In a point's statement these carry its opinion or its grammar, and would find nothing in particular.
 EMPTY_IN_STATEMENTS = frozenset(
-    "not no never don't doesn't didn't isn't wasn't can't cannot won't please add make give badly keep need want".split()
+    "not no never don't doesn't didn't isn't wasn't can't won't please add make give badly keep need want".split()
 )
 # A clause says the same without these at its start.
 OPENERS = frozenset("and but so also however though although please pls plz kindly now then just even because".split())
