@@ -15,7 +15,6 @@ log = logging.getLogger(__name__)
 _MOST_WORDS = 200_000
 # Any ontology tags more of the reviews that it suits. Fewer rows than these say too little.
 _LEAST_TAGGED, _LEAST_ROWS = 0.05, 20
-WRONG_COLUMN = "the text column is probably wrong (name it with --text), or the ontology is for other reviews"
 
 
 @dataclass
@@ -81,7 +80,10 @@ class Summary:
         log.info("%s", self)
         written = self.tagged + self.untagged + self.non_answer + self.not_english
         if written >= _LEAST_ROWS and self.tagged < _LEAST_TAGGED * written:
-            log.warning("Next to nothing was tagged: %s.", WRONG_COLUMN)
+            log.warning(
+                "Next to nothing was tagged: the text column is probably wrong (name it with --text), "
+                "or the ontology is for other reviews."
+            )
 
     def __str__(self) -> str:
         counts = f"{self.tagged:,} tagged, {self.untagged:,} untagged, {self.empty:,} empty"

@@ -23,7 +23,7 @@ from onsi.core.wording import quoted
 from onsi.ontology.model import Ontology
 from onsi.reviews.reading import KEPT
 from onsi.tagging.batches import TaggedBatch, as_frame
-from onsi.tagging.summary import WRONG_COLUMN, Summary
+from onsi.tagging.summary import Summary
 from onsi.tagging.tagging import Tagging
 from onsi.text.language import Status
 
@@ -64,7 +64,7 @@ class Sums:
 
     def require_mentions(self) -> None:
         if not self.summary.tagged:
-            raise OnsiError(f"No review mentions a feature: {WRONG_COLUMN}.")
+            raise OnsiError("No review mentions a feature of this ontology; check --text, and the ontology.")
 
     def mentioned(self, points: bool = False) -> np.ndarray:
         """The places of the features that some review mentions, and with `points` of the points that one makes."""
