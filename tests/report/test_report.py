@@ -215,9 +215,9 @@ def test_a_quote_that_could_name_someone_is_the_last_choice_and_is_masked(report
     html = report.read_text(encoding="utf-8")
     assert "ask Dr. [name] on [phone] or at [e-mail]" in html
     assert not re.search("quillfeather|900123|zq@", html, re.IGNORECASE)
-    reviews = ["The nurse priya was very bad to us all through the night"] * 9 + ["The nurse was bad <br>"]
+    reviews = ["The nurse priya was very bad to us all through the night"] * 9 + ["The nurse was bad & slow"]
     html = onsi.write_report(MODEL, reviews, output=tmp_path / "r.html").read_text(encoding="utf-8")
-    assert "The nurse was bad &lt;br" in html
+    assert "The nurse was bad &amp; slow" in html
     assert "all through the night" not in html
 
 
