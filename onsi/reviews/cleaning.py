@@ -56,9 +56,10 @@ class Tally:
     @classmethod
     def of(cls, column: pa.Array) -> "Tally":
         cells, places = distinct(column)
-        _, first, counts = np.unique(places, return_index=True, return_counts=True)
-        last = len(places) - np.unique(places[::-1], return_index=True)[1]
-        found = [dict(zip(cells, values.tolist(), strict=True)) for values in (counts, first + 1, last)]
+        rows, first, last = np.arange(1, len(places) + 1), np.full(len(cells), len(places)), np.zeros(len(cells), int)
+        np.minimum.at(first, places, rows)
+        np.maximum.at(last, places, rows)
+        found = [dict(zip(cells, values.tolist(), strict=True)) for values in (np.bincount(places), first, last)]
         return cls(Counter(found[0]), *found[1:])
 
     def add(self, later: "Tally", rows_before: int) -> None:

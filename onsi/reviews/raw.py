@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from itertools import islice, repeat
+from itertools import islice
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -80,23 +80,28 @@ def unique_names(headers: Iterable[str]) -> list[str]:
 
 
 def in_blocks(rows: Iterable[Row], places: dict[str, int]) -> Iterator[Block]:
-    """Gather rows into blocks of the columns at `places`."""
+    """Gather rows of one width into blocks of the columns at `places`."""
     remaining = iter(rows)
-    while held := _some(remaining, BATCH_ROWS, BATCH_BYTES):
-        cells = {name: strings([cells[at] for cells, _ in held]) for name, at in places.items()}
-        yield Block(pa.table(cells), {at: fault for at, (_, fault) in enumerate(held) if fault})
-
-
-def _some(rows: Iterator[Row], most: int, most_size: int) -> list[Row]:
-    held, size = [], 0
-    for row in islice(rows, most):
-        held.append(row)
-        size += len("".join(row[0]))
-        if size >= most_size and len(held) > _FEWEST_ROWS:
-            break
-    return held
+    while True:
+        # One flat list, since a list for each row would keep the garbage collector busy.
+        flat: list[str] = []
+        faults, size, count = {}, 0, 0
+        for count, (cells, fault) in enumerate(islice(remaining, BATCH_ROWS), 1):
+            flat += cells
+            if fault:
+                faults[count - 1] = fault
+            if (size := size + len("".join(cells))) >= BATCH_BYTES:
+                break
+        if not count:
+            return
+        yield Block(pa.table({name: strings(flat[at :: len(cells)]) for name, at in places.items()}), faults)
 
 
 def first_rows(rows: Iterable[Sequence[str]]) -> list[Sequence[str]]:
     """Enough rows to judge the columns by."""
-    return [cells for cells, _ in _some(zip(rows, repeat(None)), SAMPLE_ROWS, 2 * BATCH_BYTES)]
+    found, size = [], 0
+    for row in islice(rows, SAMPLE_ROWS):
+        found.append(row)
+        if (size := size + sum(map(len, row))) > 2 * BATCH_BYTES and len(found) > _FEWEST_ROWS:
+            break
+    return found

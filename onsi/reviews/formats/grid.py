@@ -2,18 +2,19 @@
 
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, repeat
+from itertools import chain, islice, repeat, starmap
 from statistics import mode
 
 from onsi.core.errors import OnsiError
 from onsi.core.memo import Memo
 from onsi.core.wording import rows_named
-from onsi.reviews.detection.values import folded
+from onsi.reviews.detection.values import LONGEST_VALUE, folded
 from onsi.reviews.formats.headers import Layout, find_layout
 from onsi.reviews.raw import Block, Fault, RawTable, Row, check_width, first_rows, in_blocks
-from onsi.text.english.cell_words import TOTAL
+from onsi.text.english.cell_words import TOTAL, TOTAL_START
 
-_TELLING_LETTERS = 3
+# Twice as many characters are looked at, as a byte-order mark and a quotation mark may come first.
+_TELLING_LETTERS = 2
 
 
 class Misquoted(list[str]):
@@ -34,8 +35,7 @@ def grid_table(
     usual = mode([len(row) for row in head[skipped:] if row] or [0])
 
     def body(source: Iterable[Sequence[str]]) -> Iterator[Row]:
-        fitted = _fitted(islice(source, skipped, None), len(headers), usual, separator)
-        return _without_tail(_marking_headers(fitted, head[:skipped], len(headers)), len(headers))
+        return _body(islice(source, skipped, None), head[:skipped], len(headers), usual, separator)
 
     def blocks(names: Sequence[str]) -> Iterator[Block]:
         return in_blocks(body(rows()), {name: headers.index(name) for name in names})
@@ -52,72 +52,65 @@ def grid_table(
     return RawTable(name, columns, blocks, notes, is_parsed=True)
 
 
-def _fitted(rows: Iterable[Sequence[str]], width: int, usual: int, separator: str) -> Iterator[Row]:
-    """Every row at the header's width. A blank line is no row among several columns, and stays `()` in one.
+def _body(
+    rows: Iterable[Sequence[str]], top: Sequence[Sequence[str]], width: int, usual: int, separator: str
+) -> Iterator[Row]:
+    """Every row at the header's width. Blank rows and a row of totals count only if data follows them.
 
-    Where a file's rows usually end in spare separators, or lack the header's, that is no fault.
+    A blank line is no row among several columns. Where exports were joined, the rows at the `top` come again, perhaps
+    with the columns in another order.
     """
+    headers = {tuple(sorted(names)): names for row in top if any(names := _key([*row, *[""] * width][:width]))}
+    starts = {name[:_TELLING_LETTERS] for names in headers.values() for name in names}
+    # Most rows are known for data by their first letters alone.
+    is_plain = Memo(
+        lambda start: start and _key([start])[0][:_TELLING_LETTERS] not in starts and not TOTAL_START.match(start)
+    )
+    order: list[int] = []
+    # Each row that waits for data, and how many times.
+    held: list[tuple[Row, int]] = []
     for cells in rows:
-        if isinstance(cells, Misquoted):
-            fitted, fault = _fit(cells if width in (1, len(cells)) else cells.lenient, width, usual, separator)
-            yield fitted, fault if fault is Fault.LONG else Fault.QUOTE
-        elif len(cells) == width:
-            yield cells, None
-        elif len(cells) > 1 or (cells and cells[0].strip()):
-            yield _fit(cells, width, usual, separator)
-        elif width == 1:
-            yield (), None
+        fault = None
+        if (
+            type(cells) is not list
+            or not cells
+            or len(cells) != width
+            or not is_plain[cells[0][: 2 * _TELLING_LETTERS]]
+        ):
+            is_blank_line = len(cells) != width and len(cells) < 2 and not "".join(cells).strip()
+            if is_blank_line and width != 1:
+                continue
+            cells, fault = _fit(cells, width, usual, separator)
+            may_be_header = not is_plain[next(filter(None, cells), "")[: 2 * _TELLING_LETTERS]]
+            if may_be_header and (header := headers.get(tuple(sorted(_key(cells))))):
+                order = list(map(_key(cells).index, header)) if len(set(header)) == width else order
+                cells, fault = [""] * width, Fault.HEADER
+            elif is_blank_line or (width > 1 and not fault and _is_tail(cells)):
+                row = cells, None
+                held.append((row, held.pop()[1] + 1 if held and held[-1][0] == row else 1))
+                continue
+        if held:
+            yield from chain.from_iterable(starmap(repeat, held))
+            held.clear()
+        yield [cells[at] for at in order] if order else cells, fault
+
+
+def _key(cells: Sequence[str]) -> list[str]:
+    return [folded(cell[:LONGEST_VALUE]).strip('"') for cell in cells]
+
+
+def _is_tail(cells: Sequence[str]) -> bool:
+    return not any(cells) or bool(TOTAL.fullmatch(cells[0]) and not any(map(str.isalpha, "".join(cells[1:]))))
 
 
 def _fit(cells: Sequence[str], width: int, usual: int, separator: str) -> Row:
+    """Where a file's rows usually end in spare separators, or lack the header's, that is no fault."""
+    if isinstance(cells, Misquoted):
+        fitted, fault = _fit(list(cells) if width in (1, len(cells)) else cells.lenient, width, usual, separator)
+        return fitted, fault if fault is Fault.LONG else Fault.QUOTE
     is_usual = len(cells) in (width, usual) or not any(cells)
     if len(cells) < width:
         return [*cells, *[""] * (width - len(cells))], None if is_usual else Fault.SHORT
     if width == 1:
         return [separator.join(cells)], None
     return (cells[:width], None) if is_usual and not "".join(cells[width:]).strip() else ([""] * width, Fault.LONG)
-
-
-def _marking_headers(rows: Iterable[Row], top: Sequence[Sequence[str]], width: int) -> Iterator[Row]:
-    """Where exports were joined, the rows at the `top` come again, perhaps with the columns in another order."""
-
-    def key(cells: Sequence[str]) -> list[str]:
-        return [folded(cell).strip('"') for cell in cells]
-
-    known = {tuple(sorted(names)): names for row in top if any(names := key([*row, *[""] * width][:width]))}
-    # Most rows are let through on their first letters alone.
-    starts = {name[:_TELLING_LETTERS] for names in known.values() for name in names}
-    may_be_header = Memo(lambda start: key([start])[0][:_TELLING_LETTERS] in starts)
-    order = None
-    for row in rows:
-        cells = row[0]
-        if (
-            cells
-            and may_be_header[cells[0][: 2 * _TELLING_LETTERS]]
-            and (header := known.get(tuple(sorted(key(cells)))))
-        ):
-            order = list(map(key(cells).index, header)) if len(set(header)) == width else order
-            yield [""] * width, Fault.HEADER
-        else:
-            yield ([cells[at] for at in order], row[1]) if order and cells else row
-
-
-def _without_tail(rows: Iterable[Row], width: int) -> Iterator[Row]:
-    """Blank rows and a row of totals count only if data follows them."""
-    blank: Row = ([""] * width, None)
-    blanks = 0
-    totals: list[tuple[int, Row]] = []
-    for row in rows:
-        cells, fault = row
-        if not (fault or any(cells) or (width == 1 and cells)):
-            blanks += 1
-        elif width > 1 and TOTAL.fullmatch(cells[0]) and not any(map(str.isalpha, "".join(cells[1:]))):
-            totals.append((blanks, row))
-            blanks = 0
-        elif blanks or totals:
-            for blanks_before, held in [*totals, (blanks, row)]:
-                yield from repeat(blank, blanks_before)
-                yield held
-            totals, blanks = [], 0
-        else:
-            yield row

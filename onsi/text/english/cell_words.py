@@ -10,6 +10,7 @@ MONTH = re.compile(
     r"|nov(ember)?|dec(ember)?)(?![a-z])"
 )
 TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
+TOTAL_START = re.compile("gran|tota", re.IGNORECASE)
 # Such as "2 months ago" or "Local Guide · 12 reviews".
 BYLINE = re.compile(r".{0,25}\bago\b.{0,15}|.{0,15}\b\d+ (reviews?|photos?|people|contributions?)\b.{0,25}")
 OWNERS_REPLY = re.compile(
