@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-import onsi
 from onsi import Feature, Ontology, Point, Term
+from onsi.ontology.storage import save_built
 
 MARKUP = "<img src=x onerror=alert(1)>'\"{{ 7 * 7 }}"
 TEXTS = [
@@ -40,7 +40,7 @@ def small_ontology():
 
 
 def fill(folder):
-    onsi.save(small_ontology(), folder / "x.owl")
+    save_built(small_ontology(), folder / "x.owl")
     columns = {"hospital": ["North", "South"] * 4, "date": [f"2024-0{month}-15" for month in range(1, 9)]}
     pd.DataFrame({"review": TEXTS, **columns, "ward": list("AABBCCAB")}).to_csv(folder / "reviews.csv", index=False)
     return folder

@@ -8,6 +8,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import onsi
+from onsi.web.work.checking import is_held_back
 
 DS1 = Path(__file__).parents[2] / "data" / "ds1.csv"
 
@@ -177,7 +178,9 @@ def test_queries_and_downloads_follow_the_corrections(serve, visit):
             press(page, title)
         files[title] = server.folder / "downloads" / download.value.suggested_filename
         download.value.save_as(files[title])
-    assert "Cost" in files["Report"].read_text() and openpyxl.load_workbook(files["Workbook"]).sheetnames
+    assert (
+        "What the reviews say" in files["Report"].read_text() and openpyxl.load_workbook(files["Workbook"]).sheetnames
+    )
     assert (
         pd.read_csv(files["Tagged rows"]).Cost.count() == (pd.read_csv(files["Mentions"]).feature == "Cost").sum() == 4
     )
@@ -203,3 +206,59 @@ def test_from_a_dropped_export_to_a_new_ontology(serve, visit):
     expect(page.locator("#tree")).to_contain_text("The staff were rude", timeout=300_000)
     assert count(page, "Cost") > 30 and not page.locator("#provider").count()
     assert onsi.load(server.folder / "x-2.owl").find("Staff") and (server.folder / "x.owl").read_bytes() == taken
+
+
+def test_tags_are_corrected_where_they_are_read(serve, visit):
+    server = serve("x.owl", "reviews.csv")
+    page = visit(server)
+    page.locator("article").nth(2).get_by_role("button", name="Add a tag").click()
+    field(page, "Feature or point").select_option(label="Cost")
+    press(page, "Add the tag")
+    go(page, "Cost")
+    assert rows(page) == [2, 3, 6]
+    page.locator("#wrong-3").click()
+    assert rows(page) == [2, 3]
+    press(page, "Cost complaint")
+    expect(page.locator("dialog[open] blockquote")).to_have_text("The bill was far too high")
+    press(page, "request")
+    ontology = saved(page, server)
+    mentions = onsi.tag(ontology, server.folder / "reviews.csv").query("feature == 'Cost'")
+    assert mentions[["row", "opinion", "source"]].to_numpy().tolist() == [
+        [2, "request", "person"],
+        [3, "complaint", "person"],
+    ]
+    assert {answer.band for answer in ontology.feature("Cost").answers.values()} == {None}
+
+
+def test_answers_give_the_estimate_of_count_and_judge_each_change(serve, visit, folder):
+    reviews = pd.read_csv(DS1, nrows=400).fillna("")
+    reviews.to_csv(folder / "reviews.csv", index=False)
+    server = serve("x.owl", "reviews.csv")
+    page = visit(server)
+    go(page, "Cost")
+    press(page, "Check this count")
+    first = rows(page)
+    page.keyboard.press("s")
+    assert rows(page) != first
+    for _ in range(24):
+        page.keyboard.press("y" if "Cost" in reviews.features[rows(page)[0] - 1] else "n")
+    done(page)
+    line = onsi.count(saved(page, server), folder / "reviews.csv").table.query("feature == 'Cost'").iloc[0]
+    expect(page.locator("#estimate h3")).to_have_text(
+        f"About {line.estimate:.0f} reviews, from {line.estimate_low:.0f} to {line.estimate_high:.0f}"
+    )
+    before = {term.label: term.weight for term in saved(page, server).feature("Cost").terms}
+    press(page, "Learn from the answers")
+    cost = saved(page, server).feature("Cost")
+    assert {term.label: term.weight for term in cost.terms} != before and len(cost.answers) == line.answers == 24
+    expect(page.locator("#agreement")).to_contain_text(f"of {sum(map(is_held_back, cost.answers))} held-back")
+    press(page, "Read")
+    press(page, "Add a term")
+    field(page, "Words").fill("the")
+    press(page, "Add the term")
+    expect(page.locator("#outcome .warning")).to_contain_text("Agreement fell")
+    press(page, "New point")
+    field(page, "What reviewers say").fill("The staff were rude")
+    page.keyboard.press("Enter")
+    expect(page.locator("main h2")).to_have_text("The staff were rude", timeout=120_000)
+    assert count(page, "The staff were rude") > 0 and saved(page, server).find("The staff were rude").terms

@@ -11,8 +11,10 @@ import onsi
 from onsi import OnsiError
 from onsi.ontology.model import MAKES_POINT, OPINIONS, Answer
 from onsi.tagging.answers import review_key
+from onsi.web.pages import actions
 from onsi.web.work import collection
 from onsi.web.work.cards import MOST_CHARACTERS, Focus, cards
+from onsi.web.work.checking import Agreement, agreement, is_held_back
 from onsi.web.work.collection import Collection
 from onsi.web.work.tags import MENTIONED, Tags
 from onsi.web.work.workbench import Workbench
@@ -140,3 +142,20 @@ def test_too_many_reviews_are_refused(monkeypatch):
     monkeypatch.setattr(collection, "MOST_REVIEWS", 100)
     with pytest.raises(OnsiError, match="at most 100 reviews"):
         Collection(TEXTS, {})
+
+
+def test_nothing_is_learned_from_the_answers_that_judge(folder):
+    bench = Workbench(folder / "x.owl", Collection(TEXTS, {}))
+    cost = bench.ontology.feature("Cost")
+
+    def answer_and_learn(places):
+        for form in [*({"place": str(place)} for place in places), None]:
+            act, form = actions.deny if form else actions.learn, {"concept": cost.iri, **(form or {})}
+            bench.change(lambda ontology, act=act, form=form: act(ontology, bench, form))
+        return bench.ontology.feature("Cost").terms
+
+    tagged = np.flatnonzero(bench.tags.looked_up(cost))
+    held_back = [place for place in tagged if is_held_back(review_key(TEXTS[place]))]
+    assert answer_and_learn(held_back) == cost.terms
+    assert agreement(bench.tags) == Agreement(0, len(held_back)) != Agreement(0, 0)
+    assert answer_and_learn(set(tagged) - set(held_back)) != cost.terms

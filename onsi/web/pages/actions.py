@@ -1,5 +1,6 @@
 """The changes that a page can post. Each is a call of the API."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -9,8 +10,10 @@ from werkzeug.wrappers import Response
 import onsi
 from onsi.core.errors import OnsiError
 from onsi.core.wording import quoted
-from onsi.ontology.model import Feature, Ontology
+from onsi.learning import answers
+from onsi.ontology.model import OPINIONS, Feature, Ontology, Point
 from onsi.web.pages.state import desk, version
+from onsi.web.work.checking import texts_to_learn_from
 from onsi.web.work.workbench import Workbench
 
 Form = Mapping[str, str]
@@ -131,3 +134,47 @@ def delete(ontology: Ontology, bench: Workbench, form: Form) -> str:
     with onsi.edit(ontology) as editor:
         editor.drop_feature(label)
     return f"Deleted {quoted(label)}"
+
+
+@action
+def add_point(ontology: Ontology, bench: Workbench, form: Form) -> str:
+    statement = _typed(form, "statement")
+    learned = onsi.update(ontology, bench.reviews.source, points=[statement], **bench.reviews.options).ontology
+    vars(ontology).update(vars(learned))
+    return f"Learned the point {quoted(statement)}"
+
+
+@action
+def confirm(ontology: Ontology, bench: Workbench, form: Form) -> str:
+    return _record(ontology, bench, form, yes=True)
+
+
+@action
+def deny(ontology: Ontology, bench: Workbench, form: Form) -> str:
+    return _record(ontology, bench, form, yes=False)
+
+
+def _record(ontology: Ontology, bench: Workbench, form: Form, *, yes: bool) -> str:
+    concept, place, clause = _concept(bench, form["concept"]), _number(form, "place"), _number(form, "clause")
+    if place is None or place >= len(bench.reviews) or not bench.reviews.readable[place]:
+        raise OnsiError("There is no such review; reload the page.")
+    opinion = form["opinion"] if form.get("opinion") in OPINIONS and not isinstance(concept, Point) else ""
+    reply = answers.Reply(bench.reviews.text(place), concept.label, yes, "drawn" in form, opinion, clause=clause)
+    with onsi.edit(ontology) as editor:
+        answers.record(editor.ontology, [reply])
+    verbs = ("does not say", "says") if isinstance(concept, Point) else ("is not about", "is about")
+    said = f"Row {bench.reviews.table['row'][place].as_py():,} {verbs[yes]} {quoted(concept.label)}"
+    return f"{said}, as {opinion}" if opinion else said
+
+
+def _number(form: Form, name: str) -> int | None:
+    return int(form[name]) if re.fullmatch(r"\d{1,9}", form.get(name, "")) else None
+
+
+@action
+def learn(ontology: Ontology, bench: Workbench, form: Form) -> str:
+    label, reviews = _concept(bench, form["concept"]).label, bench.reviews
+    providers = reviews.values(None) if reviews.has("provider") else []
+    with onsi.edit(ontology) as editor:
+        answers.learn(editor.ontology, texts_to_learn_from(reviews), [label], providers)
+    return f"Learned from the answers on {quoted(label)}: {len(editor.changes):,} of its terms changed"

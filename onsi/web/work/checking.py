@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from onsi.analysis.estimates import Estimate, estimates
+from onsi.learning.questions import draw
 from onsi.ontology.model import PERSON, Feature, Ontology
 from onsi.tagging.summary import Summary
+from onsi.text.tokens import Flags, Ints
+from onsi.web.work.collection import Collection
 from onsi.web.work.tags import Tags
 
 # One review in this many is never learned from, so that the answers about it can judge every change.
@@ -42,8 +45,24 @@ def estimate(tags: Tags, concept: Feature) -> Estimate | None:
     if all(answer.band is None for answer in concept.answers.values()):
         return None
     reviews, summary = tags.reviews, Summary()
-    sizes = np.bincount(tags.bands(concept)[reviews.readable & ~reviews.keyed(concept.answers)])
+    sizes = np.bincount(tags.bands(concept)[_unanswered(reviews, concept)])
     summary.bands.update({(concept.label, band): size for band, size in enumerate(sizes.tolist())})
     for key in concept.answers:
         summary.answered[concept.label, key] = int(reviews.readable[reviews.places_of_key.get(key, [])].sum())
     return estimates(Ontology([replace(concept, parent=None)]), summary).get(concept.label)
+
+
+def next_question(tags: Tags, concept: Feature, skipped: int) -> Ints:
+    """The place of the review to ask about, if one is left. It stays the same until it is answered or skipped."""
+    places = np.flatnonzero(_unanswered(tags.reviews, concept))
+    turn = skipped % max(len(places), 1)
+    return places[draw(tags.bands(concept)[places], turn + 1, np.random.default_rng(len(concept.answers)))[turn:]]
+
+
+def _unanswered(reviews: Collection, concept: Feature) -> Flags:
+    return reviews.readable & ~reviews.keyed(concept.answers)
+
+
+def texts_to_learn_from(reviews: Collection) -> list[str]:
+    places = [own[0] for key, own in reviews.places_of_key.items() if not is_held_back(key)]
+    return [reviews.text(place) for place in places if reviews.readable[place]]

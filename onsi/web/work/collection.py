@@ -61,8 +61,6 @@ class Collection:
         self._places = ordered.astype(np.int32)
 
     def text(self, place: int) -> str:
-        if not 0 <= place < len(self):
-            raise OnsiError("There is no such review; reload the page.")
         return str(self.table["text"][place].as_py())
 
     def batches(self, places: Ints) -> Iterator[tuple[pa.Table, Ints]]:

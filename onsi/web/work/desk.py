@@ -99,9 +99,7 @@ class Desk:
             job.done += 1
             if path is None:
                 check_output(path := self._unused_path(reviews.name))
-                onsi.build(
-                    source, path, features=_items(features), **({"points": _items(points)} if points else {}), **options
-                )
+                onsi.build(source, path, features=_items(features), points=_items(points), **options)
                 job.done += 1
             self.open(path, reviews)
 

@@ -1,12 +1,13 @@
 """An ontology's file and some reviews: changes, their saving and their undoing."""
 
 import copy
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
 
+from onsi.analysis.estimates import Estimate
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, atomic_write
 from onsi.core.locking import locked
@@ -37,7 +38,7 @@ class Workbench:
     """A change shows first and is saved by the next `settle`, as saving can take longer than all the rest.
 
     `version` is new after every change. `trouble` says why the file cannot be used, or why a change was not saved.
-    Not safe to share between threads.
+    `estimates` has those that were shown for each concept, as its answers grew. Not safe to share between threads.
     """
 
     def __init__(self, path: PathLike, reviews: Collection) -> None:
@@ -45,6 +46,7 @@ class Workbench:
         self.tags = self._saved = Tags(load(self.path), reviews)
         self.history: deque[tuple[str, Ontology]] = deque(maxlen=MOST_UNDONE)
         self.outcome: Outcome | None = None
+        self.estimates: dict[str | None, list[Estimate]] = defaultdict(list)
         self.version, self.trouble, self._is_unusable = token_hex(8), "", False
 
     @property
