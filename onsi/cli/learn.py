@@ -7,6 +7,7 @@ import typer
 
 from onsi.cfslda.settings import Preprocessing
 from onsi.cli.app import app
+from onsi.cli.llm import DryRun, Llm, LlmLimit, LlmUrl, language_model
 from onsi.cli.options import OntologyFile, Output, ReviewFiles, reads_reviews
 from onsi.cli.output import print_table
 from onsi.ontology.model import DEFAULT_BASE_IRI
@@ -50,6 +51,10 @@ def build(
     max_vocabulary: Annotated[int, _option("Consider the N commonest terms.")] = Preprocessing.max_vocabulary,
     min_author_reviews: Annotated[int, _option("Leave out authors with fewer reviews.")] = 0,
     author: Annotated[str | None, _option("The column that names a review's author.", "COLUMN")] = None,
+    llm: Llm = None,
+    llm_url: LlmUrl = None,
+    llm_limit: LlmLimit = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Learn an ontology from reviews, and show its features and points."""
     from onsi.learning.build import build as learn
@@ -69,11 +74,15 @@ def build(
         force=force,
         base_iri=base_iri,
         author=author,
+        llm=language_model(llm, url=llm_url, limit=llm_limit),
+        dry_run=dry_run,
         preprocessing=Preprocessing(
             max_words, keep_stop_words, max_share, keep_foreign_words, max_vocabulary, min_author_reviews
         ),
         **options,
     )
+    if dry_run:
+        return
     print_table(*table_of(ontology))
     if ontology.points:
         print()
@@ -91,7 +100,13 @@ def update(
     accept: Annotated[list[str] | None, _option("Add this proposed feature or point. Can be repeated.", "NAME")] = None,
     points: Points = None,
     answers: Annotated[Path | None, _option("Questions from `sample --ask`, answered yes or no.", "A.csv")] = None,
-    dry_run: Annotated[bool, _option("List every change, and save nothing.", None, "--dry-run")] = False,
+    llm: Llm = None,
+    llm_url: LlmUrl = None,
+    llm_limit: LlmLimit = None,
+    ask: Annotated[
+        int | None, _option("How many answers --llm gives on each point and feature; by default 40.")
+    ] = None,
+    dry_run: Annotated[bool, _option("List every change; save nothing, and send nothing.", None, "--dry-run")] = False,
     seed: Seed = 0,
     encoder: Encoder = None,
 ) -> None:
@@ -105,12 +120,16 @@ def update(
         accept=accept or (),
         points=points,
         answers=answers,
+        llm=language_model(llm, url=llm_url, limit=llm_limit),
+        ask=ask,
         catalogue=catalogue,
         dry_run=dry_run,
         seed=seed,
         encoder=encoder,
         **options,
     )
+    if result.changes.empty and llm and dry_run:
+        return
     if result.changes.empty:
         print("These reviews add nothing.")
     elif dry_run:

@@ -14,6 +14,7 @@ from onsi.cfslda.settings import Preprocessing, check_seed
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, check_output
 from onsi.core.wording import printable
+from onsi.learning.advice import Adviser
 from onsi.learning.catalogue.finding import find_features
 from onsi.learning.catalogue.source import NO_CATALOGUE, catalogue_kind, load_catalogue
 from onsi.learning.examples import Examples
@@ -22,6 +23,7 @@ from onsi.learning.points.drafts import Statements, parse_points
 from onsi.learning.points.finding import find_points, learn_stated
 from onsi.learning.sampling import check_learnable, sample_reviews
 from onsi.learning.study import Study, study_of, versions
+from onsi.llm.model import LanguageModel, check_dry_run
 from onsi.ontology.baseline import record_learned
 from onsi.ontology.model import DEFAULT_BASE_IRI, Ontology, term_key
 from onsi.ontology.normal import checked_base_iri, name_key, normalise
@@ -49,14 +51,20 @@ def build(
     base_iri: str = DEFAULT_BASE_IRI,
     author: str | None = None,
     preprocessing: Preprocessing | None = None,
+    llm: LanguageModel | None = None,
+    dry_run: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Ontology:
-    """Learn an ontology from reviews. `output` is the file to write, or a folder to write `<stem>.owl` in."""
+    """Learn an ontology from reviews. `output` is the file to write, or a folder to write `<stem>.owl` in.
+
+    `llm` names, words and supplies terms; `dry_run` sends it nothing, and writes nothing.
+    """
+    check_dry_run(llm, dry_run)
     preprocessing, base_iri = preprocessing or Preprocessing(), checked_base_iri(base_iri)
     labelled = Examples(examples, check_seed(seed))
     seeds = parse_features(features, labelled.names)
     statements = parse_points(points)
-    _check_choices(method, k, seeds, statements, has_catalogue=catalogue is not None)
+    _check_choices(method, k, seeds, statements, has_help=bool(catalogue is not None or llm))
     known = load_catalogue(catalogue if method != "classic" else NO_CATALOGUE)
     opened = open_reviews(reviews, extra=[author] if author else [], **options)
     if output is not None:
@@ -79,12 +87,12 @@ def build(
             encoder=load_encoder(encoder),
             seed=seed,
         )
-        ontology = _learn(study, labelled, statements, k, seed)
+        ontology = _learn(study, labelled, statements, k, seed, llm and Adviser(llm, study.space, dry_run))
         ontology.settings = {"catalogue": catalogue_kind(catalogue), "sectors": "; ".join(study.subjects.sectors)}
     ontology.base_iri = base_iri
     ontology.settings |= {"method": method, "seed": seed, "reviews": len(sample.texts), "examples": len(labelled.texts)}
     ontology.settings |= asdict(preprocessing) | versions()
-    if output is None:
+    if output is None or dry_run:
         normalise(ontology)
         record_learned(ontology)
     else:
@@ -93,16 +101,21 @@ def build(
     return ontology
 
 
-def _learn(study: Study, examples: Examples, statements: list[str], k: int | None, seed: int) -> Ontology:
+def _learn(
+    study: Study, examples: Examples, statements: list[str], k: int | None, seed: int, adviser: Adviser | None
+) -> Ontology:
     seeds = study.seeds or find_features(study.space, study.subjects, k)
     seeds = [each for each in seeds if term_key(each.name) not in map(term_key, statements)]
     if not seeds:
         raise OnsiError("No subject recurs in these reviews; give more of them, or name some with --features.")
     if k and len(seeds) < k:
         log.warning("These reviews hold only %d subjects that can be told apart.", len(seeds))
+    seeds = adviser.advised(seeds, statements) if adviser else seeds
     _say_sources(study, seeds)
     labels = examples.matrix([term_key(each.name) for each in seeds], name_key)
     features = learn_features(study.space, seeds, study.prior(seeds), labels, seed)
+    if adviser:
+        adviser.add_unseen_terms(features, seeds)
     for feature in features if study.seeds else ():
         if not study.space.uses @ study.space.marked([[term.label for term in feature.terms if term.weight >= 1]]):
             log.warning("The reviews hardly mention %r; seed words or examples may help.", feature.label)
@@ -112,6 +125,8 @@ def _learn(study: Study, examples: Examples, statements: list[str], k: int | Non
         ontology.concepts += learn_stated(study, seeds, ontology, statements)
     else:
         ontology.points = [point for point, _ in find_points(study, seeds, ontology)]
+        if adviser:
+            adviser.reword(ontology)
     return ontology
 
 
@@ -124,11 +139,13 @@ def _say_sources(study: Study, seeds: list[Seed]) -> None:
         log.info("From these reviews alone: %s.", "; ".join(lacking))
 
 
-def _check_choices(method: str, k: int | None, seeds: list[Seed], statements: list[str], has_catalogue: bool) -> None:
+def _check_choices(method: str, k: int | None, seeds: list[Seed], statements: list[str], has_help: bool) -> None:
     if method not in ("cfslda", "classic"):
         raise OnsiError(f"There is no method {method!r}; choose cfslda or classic.")
-    if (seeds or statements or has_catalogue) and method == "classic":
-        raise OnsiError("The classic method takes no --features, --points, --examples or --catalogue; leave them out.")
+    if (seeds or statements or has_help) and method == "classic":
+        raise OnsiError(
+            "The classic method takes no --features, --points, --examples, --catalogue or --llm; omit them."
+        )
     if both := {term_key(each.name) for each in seeds} & set(map(term_key, statements)):
         raise OnsiError(f"{min(both)!r} is both a feature and a point; word the point as a statement.")
     if seeds and k is not None:

@@ -17,6 +17,7 @@ from onsi.cfslda.terms import MAX_TERMS
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, check_writable
 from onsi.learning import answers as answering
+from onsi.learning.advice import QUESTIONS, answered_sheet
 from onsi.learning.answer_sheet import read_answers
 from onsi.learning.catalogue.source import NO_CATALOGUE, SHIPPED, load_catalogue
 from onsi.learning.examples import Examples
@@ -26,6 +27,7 @@ from onsi.learning.points.finding import find_points, learn_stated
 from onsi.learning.relearning import propose_features, relearn
 from onsi.learning.sampling import Sample, check_learnable, sample_reviews
 from onsi.learning.study import Study, study_of, versions
+from onsi.llm.model import LanguageModel
 from onsi.ontology.baseline import add_learned, corrected_opinions, corrected_terms, is_dropped, successor
 from onsi.ontology.changes import Change, changes
 from onsi.ontology.model import Entry, Feature, Ontology, Opinion, strength, term_key
@@ -70,6 +72,8 @@ def update(
     accept: str | Sequence[str] = (),
     points: Statements | None = None,
     answers: "Source | None" = None,
+    llm: LanguageModel | None = None,
+    ask: int | None = None,
     catalogue: Ontology | PathLike | None = None,
     dry_run: bool = False,
     seed: int = 0,
@@ -79,13 +83,16 @@ def update(
     """Add unknown terms to the features they belong to. Given a path, this saves the file unless `dry_run`.
 
     With `points` or `answers`, it learns those and, unless there are also `examples` or `accept`, nothing else.
+    `llm` gives answers, until each feature and point has `ask` of them.
     """
     before, is_saved = as_ontology(ontology), not dry_run and not isinstance(ontology, Ontology)
     model, labelled, statements = copy.deepcopy(before), Examples(examples, check_seed(seed)), parse_points(points)
     accept, proposed = [accept] if isinstance(accept, str) else accept, _Proposed()
     _check(before, statements, has_hints=bool(labelled.texts or accept), paths=before.paths * is_saved)
+    if ask is not None and not (llm and ask > 0):
+        raise OnsiError("--ask is the number of questions for a model on each point; give at least 1, and --llm.")
     opened = open_reviews(reviews, **options)
-    learns_terms = bool(labelled.texts or accept) or (answers is None and not statements)
+    learns_terms = bool(labelled.texts or accept) or (answers is None and not statements and not llm)
     if learns_terms or statements:
         preprocessing = Preprocessing.recorded_in(model.settings)
         sample = sample_reviews(opened, preprocessing, seed, english_only=not model.best_only)
@@ -101,6 +108,8 @@ def update(
             _add_points(model, study, statements)
     if answers is not None:
         _learn_answers(model, answers, opened)
+    if llm and len(sheet := answered_sheet(llm, model, opened, ask or QUESTIONS, seed, dry_run)):
+        _learn_answers(model, sheet, opened)
     changed = changes(before, model)
     if changed and is_saved:
         save(model)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
-from typing import Any
+from typing import Any, Self
 
 from onsi.core.wording import printable
 from onsi.llm.model import LanguageModel
@@ -25,15 +25,19 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Task:
-    """`noun` is what an item is called. `checked` gives what may be kept of the reply to an item, or None."""
+    """`noun` is what an item is called. `checked` gives what may be kept of the reply to an item, or None.
+
+    `carrying` says what the items hold of the reviews, unless they are rows.
+    """
 
     noun: str
     instructions: str
     checked: Callable[[str, object], object]
+    carrying: str = ""
 
 
 class Inquiry:
-    """One task, for up to `total` items, which may come in several rounds."""
+    """One task, for up to `total` items, which may come in several rounds. Its block ends with an account."""
 
     def __init__(self, model: LanguageModel, task: Task, total: int, dry_run: bool = False) -> None:
         from onsi.llm.cache import Cache
@@ -57,14 +61,19 @@ class Inquiry:
                 self._show_progress()
         return [self._replies.get(item) for item in items]
 
-    def conclude(self) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if failure:
+            return
         done, unusable = self._counted(len(self._replies)), list(self._replies.values()).count(None)
         if self._reported is None:
             log.info("Nothing to send%s.", f": the replies for {done} are kept from earlier" if self._replies else "")
         elif not self._dry_run:
             log.info("The model read %s.", done)
         if unusable:
-            message = "It gave no usable reply for %s of %s, so those are left to OnSI. To ask again, delete %s."
+            message = "The model gave no usable reply for %s of %s, so those are left to OnSI. To ask again, delete %s."
             log.warning(message, f"{unusable:,}", done, self._cache.path)
 
     def _announce(self, batches: list[list[str]]) -> None:
@@ -74,9 +83,10 @@ class Inquiry:
         tokens = characters / sum(map(len, batches)) * (self._total - kept) / _CHARACTERS_PER_TOKEN
         # As a warning, this also shows in a program that has set up no logging.
         log.warning(
-            "%s up to %s (about %s tokens) to %s at %s.%s",
+            "%s up to %s (%sabout %s tokens) to %s at %s.%s",
             "Would send" if self._dry_run else "Sending",
             self._counted(self._total - kept),
+            self._task.carrying and f"{self._task.carrying}; ",
             f"{round(tokens, -2):,.0f}",
             self._model.name,
             self._model.host,

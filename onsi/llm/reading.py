@@ -8,10 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from onsi.llm.asking import Inquiry, Task, as_text
+from onsi.llm.hiding import hidden, public_words
 from onsi.llm.model import LanguageModel
 from onsi.ontology.model import OPINIONS, Feature, Ontology, term_key
 from onsi.text.clauses import split_clauses
-from onsi.text.masking import masked
 from onsi.text.tokens import tokenize
 
 _INSTRUCTIONS = """\
@@ -75,11 +75,6 @@ def instructions(ontology: Ontology) -> str:
     return _INSTRUCTIONS.format(labels="\n".join(lines), points=points, example=example)
 
 
-def public_words(ontology: Ontology) -> set[str]:
-    """The labels are sent anyway, and a feature named after a brand could not be found with that word hidden."""
-    return set(tokenize([concept.label for concept in ontology.concepts]).words)
-
-
 def shown(review: Review, public: Collection[str]) -> tuple[str, list[int]]:
     """The review as the model sees it, and for each clause there, its number in the review as it was written."""
     data, (starts, questions) = review.text.encode(), zip(*review.questions, strict=True)
@@ -96,12 +91,6 @@ def shown(review: Review, public: Collection[str]) -> tuple[str, list[int]]:
         lines.append(f"{len(numbers)}. {as_text(clause)}")
         last_part = part
     return "\n".join(lines), numbers
-
-
-def hidden(text: str, public: Collection[str]) -> str:
-    """Masked, after markup and escapes are undone, since they could disguise an address."""
-    tokens = tokenize([text])
-    return masked([(tokens.mended or tokens).data.tobytes().decode()], public)[0]
 
 
 def _clauses(text: str) -> list[str]:

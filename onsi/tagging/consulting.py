@@ -48,9 +48,9 @@ class Readings:
         shortlist, bands, readable = self._shortlist(reviews, max(SHORTLIST_FACTOR * llm.limit, SHORTEST_LIST))
         total = min(int(round(llm.share * readable, 6)), llm.limit, len(shortlist))
         reader = Reader(llm, ontology, total, dry_run)
-        for chosen in self._rounds(shortlist, bands, total, encoder):
-            self._said |= {review: self._answers(findings) for review, findings in reader.read(chosen).items()}
-        reader.inquiry.conclude()
+        with reader.inquiry:
+            for chosen in self._rounds(shortlist, bands, total, encoder):
+                self._said |= {review: self._answers(findings) for review, findings in reader.read(chosen).items()}
 
     def of(self, batch: pa.Table) -> dict[int, Said]:
         """By the place in the batch. Copies of a review share its reading."""
