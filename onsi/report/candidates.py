@@ -1,5 +1,7 @@
 """The mentions that are fittest to quote, kept as the batches pass."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,11 +9,13 @@ import pyarrow as pa
 from onsi.analysis.quotes import fitness
 from onsi.analysis.sums.cells import Cells, Concepts
 from onsi.core.arrays import Floats, arrow, mapped, numbers
-from onsi.ontology.model import COMPLAINT, LOOKUP, NEUTRAL, OPINIONS, PRAISE, Ontology
+from onsi.ontology.model import COMPLAINT, LOOKUP, NEUTRAL, OPINIONS, PRAISE, REQUEST, Ontology
 from onsi.tagging.batches import TaggedBatch, as_frame
 from onsi.tagging.matcher import TermTable
 from onsi.text.clauses import split_clauses
-from onsi.text.english.quoting import COARSE, CONNECTIVE, FRAGMENT
+from onsi.text.english.lemmas import lemma
+from onsi.text.english.quoting import ASKS, COARSE, CONNECTIVE, FRAGMENT
+from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.tokens import tokenize
 
 # For each concept and opinion: the lines kept in all, and for each provider or week.
@@ -23,9 +27,10 @@ _TRAITS = {
     CONNECTIVE: -0.3,
     FRAGMENT: -0.7,
     COARSE: -3,
+    "[\u2600-\u27bf\U0001f000-\U0001faff]": -1,  # emoji
     r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w": -0.5,
 }
-_ANSWERED, _MIXED, _SAYS_POINT = 2.0, -1.5, 1.5
+_ANSWERED, _MIXED, _ASKS_OUTRIGHT, _POINT_TERMS, _ECHO = 2.0, -1.5, 2.0, 1.5, 0.8
 
 
 class Candidates:
@@ -54,12 +59,16 @@ class Candidates:
             self._parts = [_pruned(pd.concat(self._parts, ignore_index=True))]
 
     def best(self) -> pd.DataFrame:
-        """The lines, fittest first."""
+        """The lines, fittest first. `echo` is the share of a point's words that its line has, and 1 for a feature."""
         lines = pd.concat(self._parts, ignore_index=True)
         # A complaint in a review with top marks is the likeliest to be a misreading.
         lines["fitness"] += (lines["side"] * (lines["rating"].rank(pct=True) - 0.5) * 2).fillna(0)
-        lines = _pruned(lines)
-        lines["fitness"] += _SAYS_POINT * self._point_strengths(lines)
+        lines = _pruned(lines).assign(echo=1.0)
+        requests = lines["quote"][lines["opinion"] == OPINIONS.index(REQUEST)]
+        lines.loc[requests.index, "fitness"] += _ASKS_OUTRIGHT * requests.str.contains(ASKS)
+        if len(of_points := lines[self._concepts.is_point[lines["concept"]]]):
+            lines.loc[of_points.index, "echo"] = echoes = np.array(self._echoes(of_points))
+            lines.loc[of_points.index, "fitness"] += _POINT_TERMS * self._point_strengths(of_points) + _ECHO * echoes
         return lines.sort_values("fitness", ascending=False, kind="stable", ignore_index=True)
 
     def _clarity(self, tagged: TaggedBatch, cells: Cells, side: Floats) -> Floats:
@@ -68,6 +77,7 @@ class Candidates:
         starts = numbers(found["start"])[cells.mention]
         clause = np.unique(owner.astype(np.int64) << 32 | starts, return_inverse=True)[1]
         subjects = np.bincount(clause, self._concepts.is_main[cells.concept])[clause]
+        subjects += np.bincount(clause, self._concepts.is_point[cells.concept])[clause].clip(1) - 1
         is_mixed = (np.bincount(clause, side > 0) * np.bincount(clause, side < 0) > 0)[clause]
         mood = (np.bincount(owner, side) / (np.bincount(owner) + 1))[owner]
         clarity = _MIXED * is_mixed + (side * mood - np.log(subjects.clip(1))) / 2
@@ -75,18 +85,26 @@ class Candidates:
             clarity += _ANSWERED * mapped(found["source"], LOOKUP.__ne__, bool)[cells.mention]
         return np.asarray(clarity)
 
-    def _point_strengths(self, lines: pd.DataFrame) -> Floats:
+    def _point_strengths(self, lines: pd.DataFrame) -> pd.Series:
         """From 0 to 1, how strongly a point's own terms speak for each of its lines, against its other lines."""
-        of_points = lines[self._concepts.is_point[lines["concept"]]]
-        if of_points.empty:
-            return np.zeros(len(lines))
-        clauses = split_clauses(tokenize(pa.array(of_points["quote"])))
+        clauses = split_clauses(tokenize(pa.array(lines["quote"])))
         found = self._point_terms.phrasebook.find(clauses)
         line = clauses.tokens.text_of[found.positions]
-        point = np.searchsorted(self._points, of_points["concept"].to_numpy()[line])
-        scores = np.bincount(line, self._point_terms.weights[found.entries, point], len(of_points))
-        ranks = pd.Series(scores, of_points.index).groupby(of_points["concept"]).rank(pct=True)
-        return ranks.reindex(lines.index, fill_value=0).to_numpy()
+        point = np.searchsorted(self._points, lines["concept"].to_numpy()[line])
+        scores = np.bincount(line, self._point_terms.weights[found.entries, point], len(lines))
+        return pd.Series(scores, lines.index).groupby(lines["concept"]).rank(pct=True)
+
+    def _echoes(self, lines: pd.DataFrame) -> list[float]:
+        """The share of its point's words that each line has."""
+        statements = {place: _content(self._concepts.labels[place]) for place in self._points}
+        return [
+            len(statements[place] & _content(quote)) / max(len(statements[place]), 1)
+            for place, quote in zip(lines["concept"].tolist(), lines["quote"].tolist(), strict=True)
+        ]
+
+
+def _content(text: str) -> set[str]:
+    return set(map(lemma, set(re.findall(r"\w+", text.lower())) - STOP_WORDS))
 
 
 def _readability(quotes: pa.ChunkedArray) -> Floats:

@@ -54,7 +54,7 @@ class Context:
         with suppress(NothingToRankError):
             ranking = rank_providers(sums, rule) if sums.has("provider") else None
         trends = find_trends(sums) if sums.has("date") else None
-        book = QuoteBook(candidates.best(), public_words(sums.providers)) if candidates else None
+        book = QuoteBook(candidates.best(), _public_words(sums)) if candidates else None
         return cls(sums, rule, find_counts(sums), drivers, trends, ranking, book)
 
     @cached_property
@@ -92,9 +92,9 @@ class Context:
         return self.book.cite(title, note, line["place"], opinion, provider, during)
 
 
-def public_words(providers: Sequence[str]) -> frozenset[str]:
-    """The report shows the providers' names in any case. One with a title, such as "Dr Rao's Clinic", is a person's."""
-    names = [re.findall(r"[^\W\d_]+", provider.lower()) for provider in providers]
+def _public_words(sums: Sums) -> frozenset[str]:
+    """Those of the providers' names, but for one such as "Dr Rao's Clinic", which is a person's."""
+    names = [re.findall(r"[^\W\d_]+", provider.lower()) for provider in sums.providers]
     return frozenset(word for name in names if TITLES.isdisjoint(name) for word in name)
 
 

@@ -2,6 +2,7 @@
 
 from onsi.analysis.verdicts import estimate_phrase
 from onsi.report.context import COLUMN_OF, SMALLEST_CELL, Context, View, records
+from onsi.report.quotes import Quoted
 
 MOST_LINES = 500
 
@@ -9,7 +10,7 @@ MOST_LINES = 500
 def features_view(context: Context) -> View | None:
     """Each feature has its `points` and its `parts`, the sub-features."""
     least = sorted((line["reviews"] for line in context.lines), reverse=True)[MOST_LINES:][:1]
-    top: list[View] = []
+    top, quoted = list[View](), Quoted(context.book)
     features: dict[str, View] = {}
     for line in context.lines:
         if least and line["reviews"] <= least[0]:
@@ -17,15 +18,17 @@ def features_view(context: Context) -> View | None:
         line = line | {"checked": estimate_phrase(line)}
         if line["opinion"]:
             citation = context.cite(line, line["opinion"], line["reviews"])
-            quote = context.book.quote(citation.lines[0]) if context.book and citation else None
-            features[line["feature"]]["points"].append(line | {"citation": citation, "quote": quote})
+            features[line["feature"]]["points"].append(
+                line | {"citation": citation, "quotes": quoted.fresh(citation, 1)}
+            )
         else:
             citations = {opinion: context.cite(line, opinion, line[column]) for opinion, column in COLUMN_OF.items()}
             features[line["label"]] = line | {"citations": citations, "points": [], "parts": []}
             (features[line["parent"]]["parts"] if line["parent"] else top).append(features[line["label"]])
     if not top:
         return None
-    return {"rows": top, "longest": max(max(row["complaints"], row["praise"], 1) for row in top)}
+    longest = max(max(row["complaints"], row["praise"], 1) for row in top)
+    return {"rows": top, "longest": longest, "untagged": context.sums.summary.untagged / context.counts.reviews}
 
 
 def drivers_view(context: Context) -> View | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,16 +14,14 @@ from onsi.analysis.verdicts import shortened
 from onsi.ontology.model import COMPLAINT, PRAISE, REQUEST
 from onsi.report.context import COLUMN_OF, SMALLEST_CELL, Context, View, percent, records
 from onsi.report.groups import differences, group_name
-from onsi.report.quotes import Citation, Quote
+from onsi.report.quotes import Citation, Quote, Quoted
 
 _MOST_TO_FIX, _FEW, _MOST_OF_ONE_FEATURE = 5, 3, 2
+# A feature says less than a point, so it takes a point's place only if it is far weightier.
+_FEATURE_WEIGHT = 0.1
 # In rating points: a smaller drop would be shown as 0.0.
 _LEAST_DROP = 0.05
-_OF_FEATURE = {
-    COMPLAINT: ("People complain about {}", "complain about it"),
-    PRAISE: ("People praise {}", "praise it"),
-    REQUEST: ("People ask for changes to {}", "ask for something"),
-}
+_OF_FEATURE = {COMPLAINT: "People complain about", PRAISE: "People praise", REQUEST: "People ask for changes to"}
 
 
 @dataclass
@@ -40,11 +38,11 @@ class Finding:
 
 
 class Findings:
-    """Points come first. Where an ontology has too few, features stand in. `changes` are `periods.changes_of`."""
+    """`changes` are those of the `Timeline`."""
 
     def __init__(self, context: Context, changes: list[View]) -> None:
         self._context, self._news = context, [change for change in changes if change["lately"]]
-        self._quoted: set[str] = set()
+        self._quoted = Quoted(context.book)
         self.to_fix = [self._fault(line) for line in self._leading(COMPLAINT, _MOST_TO_FIX)]
         self.asked_for, self.loved = (
             [self._finding(line, opinion, quotes=1) for line in self._leading(opinion, _FEW)]
@@ -58,23 +56,23 @@ class Findings:
         return {} if drivers.no_model else {line["point"] or line["feature"]: line for line in records(drivers.tree)}
 
     def _leading(self, opinion: str, most: int) -> list[View]:
-        """The weightiest points, no more than two of one main feature, and then the features that they leave out."""
+        """The weightiest points, no more than two of one main feature, and some features that they leave out."""
+        weight = partial(self._weight, opinion=opinion)
         lines = [line for line in self._context.lines if _count(line, opinion) >= SMALLEST_CELL]
-        lines.sort(key=lambda line: self._weight(line, opinion), reverse=True)
-        chosen, taken = [], Counter[str]()
-        for line in lines:
-            if line["opinion"] == opinion and taken[main := self._main(line)] < _MOST_OF_ONE_FEATURE:
-                chosen.append(line)
-                taken[main] += 1
-        others = [line for line in lines if not line["depth"] and not taken[line["label"]]]
-        if opinion == PRAISE:
-            others = [line for line in others if line["praise"] > line["complaints"]]
-        return (chosen + others[: max(_FEW - len(chosen), 0)])[:most]
+        points, taken = list[View](), Counter[str]()
+        for line in sorted(lines, key=weight, reverse=True):
+            if line["opinion"] == opinion and len(points) < most and taken[self._main(line)] < _MOST_OF_ONE_FEATURE:
+                points.append(line)
+                taken[self._main(line)] += 1
+        features = [line for line in lines if not line["depth"] and not taken[line["label"]]]
+        features = [line for line in features if opinion != PRAISE or line["praise"] > line["complaints"]]
+        return sorted(points + features, key=weight, reverse=True)[: max(len(points), _FEW)]
 
     def _weight(self, line: View, opinion: str) -> tuple[float, float]:
         """What the rating stands to gain, as in `drivers`, and then the count. Answers correct both."""
         count = _count(line, opinion)
         corrected = line["estimate"] if _is_checked(line) else count
+        corrected *= 1 if line["opinion"] else _FEATURE_WEIGHT
         gain = self._effects[line["label"]]["gain"] if self._effects and opinion == COMPLAINT else 0
         return np.nan_to_num(gain) * corrected / count, corrected
 
@@ -84,14 +82,13 @@ class Findings:
 
     def _finding(self, line: View, opinion: str, quotes: int) -> Finding:
         count, label = _count(line, opinion), shortened(line["label"], 120)
-        heading, verb = (label, "say this") if line["opinion"] else _OF_FEATURE[opinion]
+        heading, verb = (label, "say this") if line["opinion"] else (f"{_OF_FEATURE[opinion]} {label}", "do so")
         number, sentence = f"{count:,} reviews", f"{verb} ({percent(count / line['of'])} of all, unchecked)."
         if _is_checked(line):
             number = f"About {line['estimate']:,} reviews"
             sentence = f"{verb} ({line['estimate_low']:,} to {line['estimate_high']:,}, {line['check']})."
         citation = self._context.cite(line, opinion, count)
-        heading = heading if line["opinion"] else heading.format(label)
-        return Finding(line, heading, number, sentence, citation, quotes=self._fresh(citation, quotes))
+        return Finding(line, heading, number, sentence, citation, quotes=self._quoted.fresh(citation, quotes))
 
     def _fault(self, line: View) -> Finding:
         finding = self._finding(line, COMPLAINT, quotes=2)
@@ -146,15 +143,9 @@ class Findings:
 
     def _new(self, change: View) -> Finding:
         heading, phrase, citation = shortened(change["label"], 120), change["phrase"], change["citation"]
-        return Finding(change, heading, "", phrase[0].upper() + phrase[1:], citation, quotes=self._fresh(citation, 1))
-
-    def _fresh(self, citation: Citation | None, most: int) -> list[Quote]:
-        """No quote is on the first screen twice, unless there is no other."""
-        if citation is None or self._context.book is None:
-            return []
-        quotes = sorted(map(self._context.book.quote, citation.lines), key=lambda q: q.text in self._quoted)[:most]
-        self._quoted |= {quote.text for quote in quotes}
-        return quotes
+        return Finding(
+            change, heading, "", phrase[0].upper() + phrase[1:], citation, quotes=self._quoted.fresh(citation, 1)
+        )
 
 
 def _count(line: View, opinion: str) -> int:

@@ -15,8 +15,8 @@ from onsi.report.context import COLUMN_OF, SMALLEST_CELL, Context, View, records
 MOST_PROVIDERS, _MOST_LINES, _MOST_CELLS = 2000, 6000, 16_000
 _BEST_SHOWN, _WORST_SHOWN, _ALL_SHOWN = 10, 5, 25
 _POINTS_NAMED = 3
-# A plain "good" is about 0.5, and few scores pass 0.7.
-_SHADES = [-0.6, -0.4, -0.2, -0.05, 0.05, 0.2, 0.4, 0.6]
+# The scores at which the heat map's colour changes.
+_SHADES = [-0.7, -0.45, -0.2, -0.05, 0.05, 0.2, 0.45, 0.7]
 
 
 def provider_table(context: Context) -> pd.DataFrame:
@@ -56,9 +56,12 @@ def providers_view(context: Context) -> View | None:
     for place, row in enumerate(rows):
         is_between = listed_ranked > _ALL_SHOWN and _BEST_SHOWN <= place < listed_ranked - _WORST_SHOWN
         row["folded"] = is_between or (not row["rank"] and place >= _ALL_SHOWN)
+    among = context.ranking.scores.groupby("feature")["rank"].count().to_dict() if context.ranking else {}
     for row in sorted(rows, key=lambda row: row["folded"]):
         row |= _summary(context, of_provider[row["provider"]], has_room=room > 0)
         room -= len(row["features"]) + len(row["points"])
+        behind = {name: cell["rank"] / among[name] for name, cell in row["cells"].items() if cell["rank"] > 1}
+        row["behind"] = next((name for name in sorted(behind, key=behind.__getitem__)[-1:] if behind[name] > 0.5), "")
     features = context.main_features
     return {
         "rows": rows,
@@ -67,7 +70,7 @@ def providers_view(context: Context) -> View | None:
         "all": len(table),
         "ranked": ranked,
         "folded": sum(row["folded"] for row in rows),
-        "among": context.ranking.scores.groupby("feature")["rank"].count().to_dict() if context.ranking else {},
+        "among": among,
         "verdict": ranking_verdict(context.ranking)[:1] if context.ranking else [],
         "warnings": context.ranking.warnings if context.ranking else [],
     }

@@ -23,6 +23,8 @@ _MAIN_QUOTES, _DETAIL_QUOTES = 6, 3
 # The fittest lines among which the typical ones are sought.
 _SHORTLIST = 40
 _LONGEST = 300
+# The best of this many lines nearly always makes its point. Of fewer, all may be misreadings.
+_MANY_LINES = 10
 _WORD = re.compile(r"(\w+(?:['’]\w+)*)")
 
 Span = tuple[pd.Timestamp, pd.Timestamp]
@@ -43,13 +45,14 @@ class Quote:
 
 @dataclass
 class Citation:
-    """The quotes behind one number. They all have its `opinion`."""
+    """The quotes behind one number. They all have its `opinion`, and the `surest` may be shown unasked."""
 
     number: int
     title: str
     note: str
     opinion: str
     lines: list[int]
+    surest: list[int]
     is_detail: bool
 
 
@@ -60,7 +63,7 @@ class QuoteBook:
         self._public, self.citations = public, list[Citation]()
         self._texts, self._terms, self._rows = (lines[name].tolist() for name in ("quote", "terms", "row"))
         self._providers, self._dates = lines["provider"].tolist(), lines["date"].to_numpy()
-        self._fitness = lines["fitness"].to_numpy()
+        self._fitness, self._echoes = lines["fitness"].to_numpy(), lines["echo"].to_numpy()
         self._of_concept = lines.groupby(["concept", "opinion"]).indices
         self._of_provider = lines.groupby(["concept", "opinion", "provider"]).indices
         self._is_doubtful = cache(lambda text: may_name_someone(text, public))
@@ -78,9 +81,10 @@ class QuoteBook:
             lines = lines[(self._dates[lines] >= during[0]) & (self._dates[lines] <= during[1])]
         if not len(lines):
             return None
-        ordered = lines[:_SHORTLIST].tolist() if provider else self._typical_first(lines[:_SHORTLIST])
+        ordered = lines.tolist() if provider else self._typical_first(lines[:_SHORTLIST]) + lines[_SHORTLIST:].tolist()
         chosen = self._nameless(ordered, _DETAIL_QUOTES if provider else _MAIN_QUOTES)
-        self.citations.append(Citation(len(self.citations), title, note, opinion, chosen, bool(provider)))
+        surest = [line for line in chosen if len(lines) >= _MANY_LINES or self._echoes[line]]
+        self.citations.append(Citation(len(self.citations), title, note, opinion, chosen, surest, bool(provider)))
         return self.citations[-1]
 
     def within(self, room: int) -> dict[str, object]:
@@ -134,6 +138,20 @@ class QuoteBook:
         month = "" if np.isnat(date) else f"{date.astype('datetime64[M]').item():%b %Y}"
         facts = [shortened(provider) if isinstance(provider, str) else "", month, f"row {self._rows[line]:,}"]
         return Quote(_marked(text, self._terms[line]), " · ".join(filter(None, facts)))
+
+
+class Quoted:
+    """The quotes that one section shows in place. None is shown twice, unless there is no other."""
+
+    def __init__(self, book: QuoteBook | None) -> None:
+        self._book, self._shown = book, set[str]()
+
+    def fresh(self, citation: Citation | None, most: int) -> list[Quote]:
+        if citation is None or self._book is None:
+            return []
+        quotes = sorted(map(self._book.quote, citation.surest), key=lambda quote: quote.text in self._shown)[:most]
+        self._shown |= {quote.text for quote in quotes}
+        return quotes
 
 
 def _marked(text: str, terms: object) -> list[str]:

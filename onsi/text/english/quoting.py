@@ -8,3 +8,4 @@ FRAGMENT = (
     r"|\b(?:the|a|an|and|or|to|of|my|is|was|are|very)$"
 )
 COARSE = r"(?i)\b(?:f+u+c*k\w*|shit\w*|bullshit|crap\w*|bitch\w*|bastards?|ass(?:hole)?s?|piss\w*|damn\w*|wtf|bloody)\b"
+ASKS = r"(?i)\b(?:should|please|pls|plz|kindly|wish|must|needs? (?:to|more|a|an)|would (?:be|like|love)|could do with)\b"
