@@ -9,19 +9,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from onsi.ontology.model import Feature, Point
-from onsi.tagging.bands import BANDS, TAGGED
+from onsi.tagging.bands import BANDS, LOG_ODDS, TAGGED
 from onsi.text.tokens import Flags, Floats, Ints
 
 # Before any reading: each band's log odds, and what the likeness to tagged reviews adds. Fitted on labelled reviews.
-BAND_ODDS, LIKENESS = np.array([-3.9, -3.6, -3.3, -3.3, -2.9, -2.4, -3.0, -2.4, -1.3]), 4.7
-# The likeness of a review that is tagged, on average.
-_USUAL_LIKENESS = 0.55
+BAND_ODDS, LIKENESS = np.array([-4.1, -3.7, -3.2, -2.6, -2.2, -2.1, -1.6, -1.4, -1.2]), 3.8
 # The standard deviations with which one feature may stray in its level, in its tags, by band, and in its likeness.
 _STRAYING = np.array([1.0, 1.0, 0.15, 2.0])
 # A review that was read teaches as much as this many that were only looked up.
 _READ_WEIGHT, _RIDGE = 3.0, 1.5
 # At an F1 of about 0.7, mending a missed tag raises it by 2 - F1, and mending a wrong one by F1, over the counts.
 _MISSED, _WRONG = 1.3, 0.7
+# All the points together, against all the features. Every reading gives both, whichever it was chosen for.
+_POINTS = 0.25
 _STEPS = 40
 
 
@@ -29,7 +29,7 @@ class Doubt:
     """`bands` is reviews by concepts, and `vectors` has each review's meaning."""
 
     def __init__(self, concepts: Sequence[Feature], bands: Ints, vectors: Floats) -> None:
-        self._bands, self._importance = bands, importance(concepts)
+        self._bands, self._importance = bands, _importance(concepts)
         self._vectors = np.column_stack([vectors, np.ones(len(vectors), np.float32)])
         self._labels, self._is_read = bands >= TAGGED, np.zeros(len(bands), bool)
 
@@ -67,15 +67,14 @@ class Doubt:
 def rough_gains(concepts: Sequence[Feature], bands: Ints, counts: Ints) -> Floats:
     """From the bands alone, which is quick enough for any input. `counts` is concepts by bands, over all of it."""
     is_tagged = np.arange(BANDS) >= TAGGED
-    chances = _chance(BAND_ODDS + LIKENESS * np.where(is_tagged, _USUAL_LIKENESS, 0))
-    weights = importance(concepts) / (counts @ (chances + is_tagged) + 1)
+    chances = _chance(LOG_ODDS)
+    weights = _importance(concepts) / (counts @ (chances + is_tagged) + 1)
     return np.asarray(_worth(chances, is_tagged)[bands] @ weights)
 
 
-def importance(concepts: Sequence[Feature]) -> Floats:
-    """The features together count as much as the points together."""
+def _importance(concepts: Sequence[Feature]) -> Floats:
     is_point = np.array([isinstance(concept, Point) for concept in concepts])
-    return np.asarray(1 / np.where(is_point, is_point.sum(), (~is_point).sum()))
+    return np.asarray(np.where(is_point, _POINTS, 1) / np.where(is_point, is_point.sum(), (~is_point).sum()))
 
 
 def _worth(chances: Floats, is_tagged: Flags) -> Floats:

@@ -34,7 +34,7 @@ def test_a_models_answers_correct_the_count_and_are_marked(cli, service, files):
 
 
 def test_questions_keep_to_the_limit_and_leave_a_persons_answers(service, ontology):
-    texts = [f"Dr Rao brought food. {text}" for text in REVIEWS.text[:20]]
+    texts = [f"Dr Rao brought food. {text}" for text in REVIEWS.review[:20]]
     ontology.feature("Food").answers[review_key(texts[0])] = Answer(False)
     service.to_item = lambda item: "maybe" if "Staff" in item else knows_soup(item)
     updated = onsi.update(ontology, texts, llm=service.model(limit=12)).ontology
