@@ -208,6 +208,14 @@ def test_an_overlap_may_be_sorted_and_spelt_otherwise(files):
     assert len(repeated(files(whole[:40], later))) == 20
 
 
+def test_copies_are_found_across_partitions():
+    import dask.dataframe as dd
+
+    frame = export().assign(id=range(60), date="2024-01-01")
+    twice = dd.from_pandas(pd.concat([frame, frame], ignore_index=True), npartitions=3)
+    assert list(onsi.tag_partitions(ONTOLOGY, twice).compute()["row"]) == list(onsi.tag(ONTOLOGY, frame)["row"])
+
+
 def test_ids_may_start_again_in_each_file(files):
     later = export(seed=1).assign(id=range(60), date=date(2026, 1, 1))
     assert repeated(files(export().assign(id=range(60)), later)) == []

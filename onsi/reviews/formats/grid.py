@@ -13,8 +13,8 @@ from onsi.reviews.formats.headers import Layout, find_layout
 from onsi.reviews.raw import Block, Fault, RawTable, Row, check_width, first_rows, in_blocks
 from onsi.text.english.cell_words import TOTAL, TOTAL_START
 
-# Twice as many characters are looked at, as a byte-order mark and a quotation mark may come first.
-_TELLING_LETTERS = 2
+# A cell starts with so many letters, within so many characters: a byte-order mark and a quote may come first.
+_LETTERS, _START = 2, 4
 
 
 class Misquoted(list[str]):
@@ -61,27 +61,20 @@ def _body(
     with the columns in another order.
     """
     headers = {tuple(sorted(names)): names for row in top if any(names := _key([*row, *[""] * width][:width]))}
-    starts = {name[:_TELLING_LETTERS] for names in headers.values() for name in names}
-    # Most rows are known for data by their first letters alone.
-    is_plain = Memo(
-        lambda start: start and _key([start])[0][:_TELLING_LETTERS] not in starts and not TOTAL_START.match(start)
-    )
+    starts = {name[:_LETTERS] for names in headers.values() for name in names}
+    # Most rows are known for data by how they start.
+    is_data = Memo(lambda start: start and _key([start])[0][:_LETTERS] not in starts and not TOTAL_START.match(start))
     order: list[int] = []
     # Each row that waits for data, and how many times.
     held: list[tuple[Row, int]] = []
     for cells in rows:
         fault = None
-        if (
-            type(cells) is not list
-            or not cells
-            or len(cells) != width
-            or not is_plain[cells[0][: 2 * _TELLING_LETTERS]]
-        ):
+        if type(cells) is not list or not 0 < len(cells) == width or not is_data[cells[0][:_START]]:
             is_blank_line = len(cells) != width and len(cells) < 2 and not "".join(cells).strip()
             if is_blank_line and width != 1:
                 continue
             cells, fault = _fit(cells, width, usual, separator)
-            may_be_header = not is_plain[next(filter(None, cells), "")[: 2 * _TELLING_LETTERS]]
+            may_be_header = not is_data[next(filter(None, cells), "")[:_START]]
             if may_be_header and (header := headers.get(tuple(sorted(_key(cells))))):
                 order = list(map(_key(cells).index, header)) if len(set(header)) == width else order
                 cells, fault = [""] * width, Fault.HEADER

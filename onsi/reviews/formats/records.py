@@ -19,7 +19,10 @@ Record = dict[str, Any]
 Route = tuple[str, ...]
 
 _BROKEN: Record = {}
-_DEEPEST = 4
+# Reviews are sought so many lists deep, and in so many lists of each object.
+_DEEPEST, _WIDEST = 4, 8
+# Enough to hold the first lines of JSON Lines.
+_START_CHARACTERS = 1 << 20
 _decode = json.JSONDecoder(strict=False).decode
 
 
@@ -50,7 +53,7 @@ def _table(name: str, outer: Callable[[], Iterable[Record]]) -> RawTable:
 
 def _outer_records(file: File) -> Callable[[], Iterable[Record]]:
     with file.text() as text:
-        start = text.read(limits.LINE_CHARACTERS if file.suffix == ".json" else 1 << 20).lstrip()
+        start = text.read(limits.LINE_CHARACTERS if file.suffix == ".json" else _START_CHARACTERS).lstrip()
         lines = [line.rstrip() for line in start.split("\n", 3)[:3]]
         is_lines = file.suffix in (".jsonl", ".ndjson") and lines[0] != "{"
         if not start.startswith("[") and (is_lines or sum(line[:1] + line[-1:] == "{}" for line in lines) > 1):
@@ -124,7 +127,7 @@ def _routes(records: Iterable[Record], route: Route) -> Iterator[Route]:
         for key, value in record.items()
         if _holds_records(key, value) and not names_reply(key)
     )
-    for key, _ in keys.most_common(8 if len(route) < _DEEPEST else 0):
+    for key, _ in keys.most_common(_WIDEST if len(route) < _DEEPEST else 0):
         yield from _routes(records, (*route, key))
 
 

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+# A longer cell is no plain name, and the start of a header says all there is to say.
+_LONGEST_NAME, _READ_CHARACTERS = 40, 1000
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+")
 _QUESTION = re.compile(
     r"\?|^(q\d+\W*|\d+\W+)?(please|what|why|how|which|tell us|describe|any|anything|is there|do you|if you)\b.* ",
@@ -95,7 +97,7 @@ _SECONDARY = TITLES | set(
 @lru_cache(maxsize=20_000)
 def name_words(name: str) -> tuple[str, ...]:
     """The words of "reviewText", "review_text" or "Review text"."""
-    words = [word.lower() for word in _WORD.findall(name[:300])]
+    words = [word.lower() for word in _WORD.findall(name[:_READ_CHARACTERS])]
     return tuple(part for word in words for part in _parts(word))
 
 
@@ -117,11 +119,11 @@ def _score(words: tuple[str, ...], vocabulary: Vocabulary) -> int:
 
 
 def names_text(cell: str) -> bool:
-    return len(cell) < 40 and ":" not in cell and name_score(cell, TEXT) > 0
+    return len(cell) < _LONGEST_NAME and ":" not in cell and name_score(cell, TEXT) > 0
 
 
 def is_question(name: str) -> bool:
-    return bool(_QUESTION.search(name[:1000]))
+    return bool(_QUESTION.search(name[:_READ_CHARACTERS]))
 
 
 def is_asked(name: str) -> bool:
