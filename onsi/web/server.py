@@ -20,6 +20,7 @@ from onsi.reviews.sources import expanded, file_names
 from onsi.web.app import HOST, MOST_UPLOADED, make_app
 from onsi.web.work.collection import Collection
 from onsi.web.work.desk import Desk
+from onsi.web.work.listening import listening
 
 # A few tabs, each with a slow request and a poll.
 _THREADS = 8
@@ -48,7 +49,8 @@ def serve(
             raise OnsiError(f"Cannot listen on port {port} ({error.strerror}); choose another --port.") from error
         try:
             if desk.ontology and source is not None:
-                desk.open(desk.ontology, Collection(source, options))
+                with listening(notes := list[str]()):
+                    desk.open(desk.ontology, Collection(source, options), notes)
             address = f"http://{HOST}:{server.effective_port}/{token}/"  # type: ignore[union-attr]
             print(f"The workbench is at {address}\nKeep this window open. Ctrl+C stops it.", flush=True)
             if browser:

@@ -3,9 +3,10 @@
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
+import numpy as np
 from flask import Blueprint, current_app, render_template, request
 
-from onsi.ontology.model import Feature, Ontology, Point
+from onsi.ontology.model import Feature, Point
 from onsi.web.work.checking import agreement
 from onsi.web.work.desk import Desk
 from onsi.web.work.workbench import Workbench
@@ -48,14 +49,16 @@ def address(page: str | None = None, /, **changed: object) -> str:
     return (page or request.path[1:] or "./") + (f"?{query}" if query else "")
 
 
-def tree(ontology: Ontology, parent: str | None = None, depth: int = 0) -> list[Branch]:
+def _tree(concepts: list[Feature], parent: str | None = None, depth: int = 0) -> list[Branch]:
     """Each feature, then its points, then its sub-features."""
-    below = [concept for concept in [*ontology.points, *ontology.features] if concept.parent == parent]
-    return [branch for each in below for branch in [Branch(each, depth), *tree(ontology, each.label, depth + 1)]]
+    below = sorted((each for each in concepts if each.parent == parent), key=lambda each: not isinstance(each, Point))
+    return [branch for each in below for branch in [Branch(each, depth), *_tree(concepts, each.label, depth + 1)]]
 
 
 def page(template: str, bench: Workbench | None, **view: Any) -> str:
     shared: dict[str, Any] = {"bench": bench, "address": address, "here": address(), "version": version(bench)}
     if bench:
-        shared |= {"agreement": agreement(bench.tags), "tree": tree(bench.ontology)}
+        tags, concepts = bench.tags, bench.ontology.concepts
+        by_size = sorted(concepts, key=lambda concept: -np.count_nonzero(tags.marks_of(concept)))
+        shared |= {"agreement": agreement(tags), "tree": _tree(concepts), "by_size": _tree(by_size)}
     return render_template(template, desk=desk(), **shared | view)

@@ -41,17 +41,22 @@ async function fetched(address, options) {
   throw Object.assign(new Error(await response.text()), { status: response.status });
 }
 
+const revealBranch = () => one("#tree [aria-current]")?.scrollIntoView({ block: "nearest" });
+
 // What the reader had open, scrolled to and focused stays so.
 function show(html, isNewPlace) {
   const next = new DOMParser().parseFromString(html, "text/html");
   const focused = document.activeElement?.closest("dialog")?.openedBy ?? document.activeElement;
   const article = all("article").indexOf(focused?.closest("article"));
   const opened = all("details[id][open]").map((details) => details.id);
+  const withPoints = one("#with-points")?.checked ?? true;
   const treeTop = one("#tree")?.scrollTop, top = scrollY;
   page().replaceWith(one("#page", next));
   document.title = next.title;
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+  if (one("#with-points")) one("#with-points").checked = withPoints;
   one("#tree")?.scrollTo(0, treeTop);
+  revealBranch();
   scrollTo(0, isNewPlace ? 0 : top);
   const again = document.getElementById(focused?.id) ?? all("article")[article]?.querySelector("button") ?? one("#main");
   again.focus({ preventScroll: true });
@@ -172,7 +177,7 @@ document.addEventListener("focusout", ({ target }) => {
 document.addEventListener("keydown", (event) => {
   isTyping = true;
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (event.target.matches("input, select, textarea") || one("dialog[open]")) return;
+  if (event.target.matches("input:not([type=checkbox]), select, textarea") || one("dialog[open]")) return;
   const control = all("[data-key]:not([hidden])").find((each) => each.dataset.key === event.key.toLowerCase());
   if (!control) return;
   event.preventDefault();
@@ -205,4 +210,5 @@ document.addEventListener("drop", (event) => {
 });
 
 addEventListener("popstate", () => location.hash || load(location.href));
+revealBranch();
 schedulePoll();

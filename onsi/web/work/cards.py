@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from onsi.ontology.model import LOOKUP, Feature, Point
+from onsi.ontology.model import LOOKUP, Feature, Ontology, Point
 from onsi.tagging.answers import review_key
 from onsi.text.english.lemmas import lemma
 from onsi.text.tokens import Ints
@@ -20,10 +20,13 @@ Span = tuple[int, int]
 
 
 class Term(NamedTuple):
+    """`is_wanted` says that it speaks for what the page is about."""
+
     start: int
     end: int
     label: str
     concept: Feature
+    is_wanted: bool
 
 
 class Piece(NamedTuple):
@@ -73,7 +76,7 @@ def cards(tags: Tags, places: Ints, focus: Focus) -> list[Card]:
 
 def _cards(tags: Tags, reading: Reading, places: Ints, focus: Focus) -> Iterator[Card]:
     named = {concept.label: concept for concept in tags.ontology.concepts}
-    lines, terms, sought = defaultdict(list), _terms(reading, named, focus), _sought(reading, focus.words)
+    lines, terms, sought = defaultdict(list), _terms(reading, tags.ontology, focus), _sought(reading, focus.words)
     for owner, line in zip(reading.tagged.owner.tolist(), reading.tagged.found.to_pylist(), strict=True):
         lines[owner].append(line)
     uncovered = tags.uncovered if focus.uncovered else tags.complaints[:0]
@@ -119,18 +122,21 @@ def _without_repeats(every: list[Tag], tags: Tags, wanted: Feature | None) -> li
     return list(first.values())
 
 
-def _terms(reading: Reading, named: dict[str, Feature], focus: Focus) -> dict[int, list[Term]]:
+def _terms(reading: Reading, ontology: Ontology, focus: Focus) -> dict[int, list[Term]]:
     """For each text, its terms. Where two overlap, the later one is shown."""
-    matches, wanted = reading.matches, focus.concept
-    spans = replace(matches, mentions=matches.credits).term_spans().to_pylist()
-    spans += replace(matches, mentions=matches.point_credits, labels=matches.statements).term_spans().to_pylist()
-    above = {concept.label: concept.parent for concept in named.values()}
+    matches, named = reading.matches, {concept.label: concept for concept in ontology.concepts}
+    spans = replace(matches, mentions=matches.point_credits, labels=matches.statements).term_spans().to_pylist()
+    spans += replace(matches, mentions=matches.credits).term_spans().to_pylist()
+    if focus.concept:
+        below = ontology.features if focus.nearly else ontology.concepts
+        wanted = {focus.concept.label, *(c.label for c in below if focus.concept.label in ontology.ancestors(c))}
+    else:
+        wanted = set() if focus.uncovered else set(matches.labels)
     terms = defaultdict(list)
-    for span in sorted(spans, key=lambda span: named[span["feature"]] is wanted):
-        concept = named[span["feature"]]
-        is_below = wanted is not None and above[concept.label] == wanted.label
-        if concept is wanted or is_below or not (focus.nearly or isinstance(concept, Point)):
-            terms[span["text_index"]].append(Term(span["start"], span["end"], span["term"], concept))
+    for span in sorted(spans, key=lambda span: span["feature"] in wanted):
+        concept, is_wanted = named[span["feature"]], span["feature"] in wanted
+        if is_wanted or not (focus.nearly or isinstance(concept, Point)):
+            terms[span["text_index"]].append(Term(span["start"], span["end"], span["term"], concept, is_wanted))
     return terms
 
 

@@ -60,6 +60,10 @@ class Collection:
         self._bounds = np.searchsorted(ordered, np.arange(len(self._lemmas) + 1) << 32)
         self._places = ordered.astype(np.int32)
 
+    @property
+    def unread(self) -> int:
+        return int(np.count_nonzero(~self.readable))
+
     def text(self, place: int) -> str:
         return str(self.table["text"][place].as_py())
 

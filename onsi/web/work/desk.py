@@ -82,9 +82,9 @@ class Desk:
         """An upload goes by its own name, and not by where it is kept."""
         return re.sub(rf"{re.escape(str(self.scratch))}[/\\](\w+[/\\])?", "", str(message))
 
-    def open(self, ontology: Path, reviews: Collection) -> None:
+    def open(self, ontology: Path, reviews: Collection, notes: list[str]) -> None:
         self.settle()
-        bench = Workbench(ontology, reviews)
+        bench = Workbench(ontology, reviews, notes)
         with self.settled():
             self.bench, self.ontology = bench, bench.path
 
@@ -101,7 +101,7 @@ class Desk:
                 check_output(path := self._unused_path(reviews.name))
                 onsi.build(source, path, features=_items(features), points=_items(points), **options)
                 job.done += 1
-            self.open(path, reviews)
+            self.open(path, reviews, job.messages)
 
         with self._lock:
             if self.job and self.job.is_running:

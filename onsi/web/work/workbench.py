@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
@@ -41,8 +41,9 @@ class Workbench:
     `estimates` has those that were shown for each concept, as its answers grew. Not safe to share between threads.
     """
 
-    def __init__(self, path: PathLike, reviews: Collection) -> None:
-        self.path, self.reviews = Path(path).absolute(), reviews
+    def __init__(self, path: PathLike, reviews: Collection, notes: Sequence[str] = ()) -> None:
+        """`notes` are what was said while the reviews were read and learned from."""
+        self.path, self.reviews, self.notes = Path(path).absolute(), reviews, notes
         self.tags = self._saved = Tags(load(self.path), reviews)
         self.history: deque[tuple[str, Ontology]] = deque(maxlen=MOST_UNDONE)
         self.outcome: Outcome | None = None
