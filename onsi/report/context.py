@@ -1,7 +1,6 @@
 """The results of the analyses, from which every section of the report is made."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
