@@ -84,7 +84,7 @@ def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, u
     for statement, opinion, borrowed in zip(statements, opinions, borrows, strict=True):
         lenders, words = [usual[at] for at in np.flatnonzero(borrowed).tolist()], telling_words(statement, space)
         cues = [*own_cues(words), *_whole_subject(words, subjects), *(cue for each in lenders for cue in each.cues)]
-        drafts.append(Draft(statement, opinion, tuple(cues), stated=True))
+        drafts.append(Draft(statement, opinion, tuple(cues)))
     return drafts
 
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from dataclasses import replace
+
 import numpy as np
+from scipy import sparse
 
 from onsi.cfslda.seeds import Seed
 from onsi.core.arrays import Flags, Floats
 from onsi.learning.points.drafts import stated_drafts, usual_drafts
-from onsi.learning.points.fitting import CueIndex, fit_points
+from onsi.learning.points.fitting import FOUND, STATED, CueIndex, Draft, fit_points
 from onsi.learning.points.phrasing import phrased_drafts
 from onsi.learning.study import Study
 from onsi.ontology.model import PRAISE, Feature, Ontology, Point, term_key
@@ -20,8 +23,10 @@ MAX_POINTS = 60
 MAX_PRAISE = 20
 # A point needs this many reviews. Twice as many drafts are fitted as there are places, since some prove to be twins.
 LEAST_REVIEWS, DRAFTS = 3, 2 * MAX_POINTS
+# Two drafts are one if their statements' cosine and the share of the smaller one's clauses in the other add up to this.
+SAME_DRAFT = 1.15
 # A point is the twin of a larger one that has this share of its clauses.
-TWINS = 0.6
+TWINS = 0.7
 # A point fits a feature that this share of its clauses mention, and a sub-feature that has this share of those.
 FITS, FITS_BELOW = 0.3, 0.6
 OTHER = "Other"
@@ -30,7 +35,7 @@ OTHER = "Other"
 def learn_stated(study: Study, seeds: Sequence[Seed], ontology: Ontology, statements: Sequence[str]) -> list[Feature]:
     """The points, after a feature named "Other" if one of them needs it."""
     drafts = stated_drafts(study.space, statements, study.subjects, usual_drafts(study.subjects, seeds))
-    points = _placed(study, ontology, fit_points(CueIndex(study.space, study.opinions, drafts), drafts))
+    points = _placed(study, ontology, fit_points(CueIndex(study.space, study.opinions, drafts), drafts, STATED))
     other = ontology.find(OTHER) or Feature(OTHER)
     for point, _ in points:
         point.parent = point.parent or other.label
@@ -49,10 +54,28 @@ def find_points(study: Study, seeds: Sequence[Seed], ontology: Ontology) -> list
     common = sorted(cued, key=lambda draft: -np.count_nonzero(cued[draft]))
     drafts = [draft for draft in common[:DRAFTS] if np.count_nonzero(cued[draft]) >= LEAST_REVIEWS]
     phrased = phrased_drafts(space, study.opinions, ~covered)
-    drafts = list({term_key(draft.statement): draft for draft in [*phrased, *drafts]}.values())
-    drafts = [draft for draft in drafts if term_key(draft.statement) not in taken]
-    fitted = _placed(study, ontology, fit_points(CueIndex(space, study.opinions, drafts), drafts))
+    drafts = [draft for draft in [*drafts, *phrased] if term_key(draft.statement) not in taken]
+    index = CueIndex(space, study.opinions, drafts)
+    fitted = _placed(study, ontology, fit_points(index, _merged(index, drafts), FOUND))
     return _distinct(study, [(point, made) for point, made in fitted if point.parent], present)
+
+
+def _merged(index: CueIndex, drafts: list[Draft]) -> list[Draft]:
+    """A draft that says what an earlier one does, in meaning and in clauses, gives that one its cues."""
+    if not drafts:
+        return []
+    vectors, cued = index.space.encoder.encode([d.statement for d in drafts]), np.array(list(map(index.cued, drafts)))
+    shared = (held := sparse.csr_array(cued.astype(np.float32))) @ held.T
+    sizes = cued.sum(axis=1)
+    likeness = vectors @ vectors.T + shared.toarray() / np.maximum(np.minimum.outer(sizes, sizes), 1)
+    kept: dict[int, Draft] = {}
+    for at, draft in enumerate(drafts):
+        twins = (other for other in kept if kept[other].opinion == draft.opinion and likeness[at, other] >= SAME_DRAFT)
+        if (twin := next(twins, None)) is not None:
+            kept[twin] = replace(kept[twin], cues=kept[twin].cues + draft.cues)
+        elif all(term_key(draft.statement) != term_key(other.statement) for other in kept.values()):
+            kept[at] = draft
+    return list(kept.values())
 
 
 def _present(study: Study, ontology: Ontology) -> list[Fitted]:

@@ -19,22 +19,36 @@ from onsi.text.english.lemmas import lemma
 from onsi.text.phrasebook import Key, keys_of
 
 Cue = tuple[Words, ...]
-MAX_TERMS_A_POINT, WEAKEST = 60, 0.15
+MAX_TERMS_A_POINT, WEAKEST = 40, 0.2
 # First weights: a cue that is enough alone, and the topic and predicate of a pair, which reach 1 only together.
 ALONE, TOPIC, PREDICATE = 1.3, 0.375, 0.75
 # A clause counts as having an opinion from this probability on. The matcher decides later, mention by mention.
 LIKELY = 0.3
-# The most that a topic may come to weigh, and a word that is no cue: of a stated point, and of a found one.
-TOPIC_LIMIT, OTHER_STATED, OTHER_FOUND = 0.7, 1.5, 0.7
 # With this many clauses that hold a cue, those count half as much in a point's direction as its statement does.
 HALF_TRUST = 3
-# A clause's score is its cosine with the point, less this share of its best other point's, plus this for a cue.
-RIVALRY, CUE_BONUS = 0.2, 0.25
-# The score from which a clause makes a stated point, and a found one, whose cues were written for its very statement.
-ENOUGH_STATED, ENOUGH_FOUND, SOFTNESS = 0.16, 0.36, 0.04
+# What a cue adds to a clause's score, and how gradually the chance of making the point rises with that score.
+CUE_BONUS, SOFTNESS = 0.25, 0.04
 L2_PENALTY = 1.5
-# The cosine with a point at which a word that is no cue starts with weight 1.
-TERM_NEARNESS, TERM_SOFTNESS = 0.6, 0.08
+# The cosine with a point at which a word may weigh half of what a learned word can.
+TERM_NEARNESS, TERM_SOFTNESS = 0.4, 0.07
+# A word of whose uses fewer than this share stand with a cue weighs this at most.
+CUED_SHARE, BROAD = 0.3, 0.6
+
+
+@dataclass(frozen=True)
+class Strictness:
+    """A clause makes a point if its cosine with it, less the `rivalry` share of its best other point's, is `enough`.
+
+    A word that is no cue by itself may come to weigh `learned` at most.
+    """
+
+    rivalry: float
+    enough: float
+    learned: float
+
+
+# A found point has many narrow siblings and cues written for its very statement. A stated one may be broad, or alone.
+FOUND, STATED = Strictness(0.4, 0.2, 1.4), Strictness(0.2, 0.17, 1.6)
 
 
 @dataclass(frozen=True)
@@ -45,7 +59,6 @@ class Draft:
     opinion: str
     cues: tuple[Cue, ...]
     feature: str | None = None
-    stated: bool = False
 
 
 class CueIndex:
@@ -92,12 +105,12 @@ class CueIndex:
         return weights
 
 
-def fit_points(index: CueIndex, drafts: Sequence[Draft]) -> list[tuple[Point, Flags]]:
+def fit_points(index: CueIndex, drafts: Sequence[Draft], strictness: Strictness) -> list[tuple[Point, Flags]]:
     """Each draft's point, and the clauses of the corpus that are likely to make it."""
     fitted = {}
     for opinion in {draft.opinion for draft in drafts}:
         own, eligible = [draft for draft in drafts if draft.opinion == opinion], index.with_opinion(opinion)
-        weights, uses = _fit(index, own, eligible), index.counts.T @ eligible.astype(np.float32)
+        weights, uses = _fit(index, own, eligible, strictness), index.counts.T @ eligible.astype(np.float32)
         for draft, column in zip(own, weights.T, strict=True):
             column = strongest(column, uses)
             point = Point(draft.statement, terms_of(index.terms, column), parent=draft.feature, opinion=opinion)
@@ -105,7 +118,7 @@ def fit_points(index: CueIndex, drafts: Sequence[Draft]) -> list[tuple[Point, Fl
     return [fitted[draft] for draft in drafts]
 
 
-def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags) -> Floats:
+def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags, strictness: Strictness) -> Floats:
     space, rows = index.space, np.flatnonzero(eligible[index.space.sampled])
     guess = np.column_stack([index.first_weights(draft) for draft in drafts])
     if not len(rows):
@@ -113,23 +126,25 @@ def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags) -> Floats:
     # What all complaints have in common says nothing of which complaint a clause makes.
     mood = space.clauses[rows].sum(axis=0) / (len(rows) + 10)
     clauses = unit(space.clauses[rows] - mood)
-    cued = np.column_stack([index.cued(draft)[space.sampled[rows]] for draft in drafts])
+    everywhere = np.column_stack([index.cued(draft) for draft in drafts])
+    cued = everywhere[space.sampled[rows]]
     trust = (cued.sum(axis=0) / (cued.sum(axis=0) + HALF_TRUST))[:, None]
     said = unit(space.place([draft.statement for draft in drafts]) - mood)
     directions = unit(said + trust * unit(cued.T @ clauses)).astype(np.float32)
-    is_stated = np.array([draft.stated for draft in drafts])
-    scores = compete(clauses @ directions.T, RIVALRY) + CUE_BONUS * cued
-    labels = expit((scores - np.where(is_stated, ENOUGH_STATED, ENOUGH_FOUND)) / SOFTNESS)
-    by_meaning = np.zeros_like(guess)
-    by_meaning[: len(space.terms)] = expit((unit(space.vectors) @ directions.T - TERM_NEARNESS) / TERM_SOFTNESS)
-    may_join = np.zeros(len(guess), bool)
-    may_join[: len(space.terms)] = ~(space.general | space.reviewed_things | space.is_phrase | space.brands)
-    # A cue's topic, or a word that is no cue, seldom says the statement by itself: "account" is not "account banned".
-    highest = np.select(
-        [guess == TOPIC, guess > 0, may_join[:, None]],
-        [TOPIC_LIMIT, MAX_WEIGHT, np.where(is_stated, OTHER_STATED, OTHER_FOUND)],
-    )
-    guess = np.where(guess > 0, guess, np.minimum(MAX_WEIGHT * by_meaning, PREDICATE) * may_join[:, None])
+    scores = compete(clauses @ directions.T, strictness.rivalry) + CUE_BONUS * cued
+    labels = expit((scores - strictness.enough) / SOFTNESS)
+    # A word can weigh only as much as its own meaning here bears out, or one odd clause would make a term of it.
+    nearness = np.zeros_like(guess)
+    nearness[: len(space.terms)] = (unit(space.vectors - np.outer(space.vectors @ unit(mood), unit(mood))) @ directions.T)
+    borne_out = strictness.learned * expit((nearness - TERM_NEARNESS) / TERM_SOFTNESS)
+    may_join = np.zeros((len(guess), 1), bool)
+    may_join[: len(space.terms), 0] = ~(space.general | space.reviewed_things | space.is_phrase | space.brands)
+    highest = np.maximum(np.where(guess == PREDICATE, ALONE, guess), borne_out * (may_join | (guess > 0)))
+    # A word that mostly stands without a cue is the topic of other complaints too: "video", in "Videos get no views".
+    uses, with_cue = index.counts.T @ eligible.astype(np.float32), index.counts.T @ everywhere.astype(np.float32)
+    is_broad = (with_cue + 1 < CUED_SHARE * uses[:, None]) & (guess < ALONE)
+    highest = np.where(is_broad | (guess == TOPIC) & (highest < BROAD), np.minimum(np.maximum(highest, guess > 0), BROAD), highest)
+    guess = np.where(guess > 0, guess, highest / 2)
     return fit_weights(index.counts[space.sampled[rows]], labels, guess, L2_PENALTY, highest=highest)
 
 

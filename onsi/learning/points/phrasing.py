@@ -11,6 +11,7 @@ from onsi.learning.points.drafts import own_cues, telling_words
 from onsi.learning.points.fitting import Draft
 from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
 from onsi.text.english.lemmas import term_form
+from onsi.text.english.lexicon import part_of_speech
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import EMPTY_IN_STATEMENTS, OPENERS
 
@@ -45,8 +46,9 @@ def phrased_drafts(space: Space, chances: Floats, uncovered: Flags) -> list[Draf
     drafts: dict[frozenset[str], Draft] = {}
     for at in np.argsort(-reviews, kind="stable")[: np.count_nonzero(reviews >= SHARED_BY)]:
         words = [word for word in telling_words(wordings[at], space) if _is_specific(word, space)]
-        if len(words) >= 2:
-            opinion = (COMPLAINT, REQUEST)[sides[said[wordings[at]]].sum(axis=0).argmax()]
+        opinion = (COMPLAINT, REQUEST)[sides[said[wordings[at]]].sum(axis=0).argmax()]
+        # A request that opens with an adjective or with "my" is broken English, and would make a poor heading.
+        if len(words) >= 2 and not (opinion == REQUEST and part_of_speech(wordings[at].split()[0]) in ("JJ", "PRP$")):
             statement = " ".join(
                 word.capitalize() if word.partition("'")[0] == "i" else word for word in wordings[at].split()
             )
