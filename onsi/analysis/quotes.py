@@ -40,6 +40,9 @@ class Shortlist:
         length = (numbers(found["end"]) - numbers(found["start"]))[cells.mention]
         side = cells.has(PRAISE).astype(int) - cells.has(COMPLAINT, REQUEST)
         lines = pd.DataFrame({"concept": cells.concept, "side": side, "fitness": fitness(found)[cells.mention]})
+        # A clause about several things speaks less for each.
+        for kind in (self._concepts.is_main, self._concepts.is_point):
+            lines["fitness"] -= np.log(np.bincount(cells.clause, kind[cells.concept]).clip(1))[cells.clause]
         if self._latest:
             lines["date"] = np.asarray(tagged.batch["date"])[tagged.owner[cells.mention]]
             lines["fitness"] += (lines["date"] - pd.Timestamp(0)).dt.days * _DAY

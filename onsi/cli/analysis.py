@@ -25,7 +25,10 @@ Method = Annotated[str, typer.Option(metavar="vikor|topsis|saw", help="How score
 Weights = Annotated[
     str, typer.Option(metavar="WEIGHTS", help="differences, equal, mentions, rating, or a list such as Cost=2,Staff=1.")
 ]
-V = Annotated[float, typer.Option("--v", help="VIKOR's weight on the total shortfall against the worst one, 0 to 1.")]
+V = Annotated[
+    float | None,
+    typer.Option("--v", help="VIKOR's weight on the total shortfall against the worst: 0.8, or 0.5 with --weights."),
+]
 MinReviews = Annotated[int, typer.Option(min=1, help="Providers with fewer reviews are not ranked.")]
 Period = Annotated[
     str | None, typer.Option(metavar="day|week|month|quarter|year", help="By default, whichever fits the reviews.")
@@ -82,7 +85,7 @@ def rank(
     ] = None,
     method: Method = "vikor",
     weights: Weights = "differences",
-    v: V = 0.5,
+    v: V = None,
     min_reviews: MinReviews = 10,
     points: Points = False,
     options: ReadOptions,
@@ -171,22 +174,29 @@ def _print_counts(result: "Counts") -> None:
     from onsi.analysis import verdicts
 
     table = result.table.assign(feature=_indented(result.table))
-    shown = table[[*result.by, "feature", "reviews", "share", "share_low", "share_high"]]
-    shown = _with_intervals(shown.join(table[["complaints", "praise", "requests"]]), "share")
+    shown = table[[*result.by, "feature", "reviews", "share", "complaints", "praise", "requests"]]
+    shown = _with_intervals(shown.join(table[["share_low", "share_high"]]), "share") if result.by else shown
     shown["estimate"] = list(map(verdicts.estimate_phrase, verdicts.lines_of(table)))
     if table["by_model"].any():
         shown["by_model"] = table["by_model"]
     _print_some(shown.head(_MOST_ROWS) if result.by else shown, len(table))
     if "quote" in table and table["quote"].any():
-        print_table(table.loc[table["quote"] != "", ["feature", "quote"]], title="Typical quotes")
+        quoted = result.table[table["quote"] != ""]
+        if (is_point := quoted["point"] != "").any():
+            quoted = quoted[is_point].assign(feature=quoted["point"])
+        print_table(
+            quoted.nlargest(_MOST_SENTENCES, "reviews")[["feature", "quote"]].to_numpy().tolist(),
+            title="Typical quotes",
+        )
         print()
 
 
 def _print_drivers(result: "Drivers", all_points: bool) -> None:
     tree = result.tree.assign(feature=_indented(result.tree))
     named = {point for points in tree["points"] for point in points.split("|")} | {""}
-    tree = tree[tree["point"].isin(named) | all_points].drop(columns=["point", "points", "parent", "to_fix"])
-    print_table(_with_intervals(tree, "effect", "praise_effect"), title="Fix first")
+    tree = tree[tree["point"].isin(named) | all_points]
+    shown = _with_intervals(tree, "effect").filter(["priority", "feature", "complaints", "requests", "effect", "gain"])
+    print_table(shown.rename(columns={"priority": "#"}), title="Fix first")
     is_nested = bool(tree["priority"].isna().any())
     print("\nThe counts are unchecked." + " An indented line is part of the line that it stands under." * is_nested)
 
@@ -241,7 +251,7 @@ def _with_intervals(table: "pd.DataFrame", *columns: str) -> "pd.DataFrame":
     """Each figure and its interval in one column, so that the table fits a terminal."""
     for column in set(columns) & set(table):
         ends = [f"{column}_low", f"{column}_high"]
-        joined = ["{:5.2f} ({:.2f} to {:.2f})".format(*row) for row in table[[column, *ends]].to_numpy()]
+        joined = ["{:z5.2f} ({:z.2f} to {:z.2f})".format(*row) for row in table[[column, *ends]].to_numpy()]
         table = table.assign(**{column: table[column].astype(object).mask(table[column].notna(), joined)})
         table = table.drop(columns=ends)
     return table

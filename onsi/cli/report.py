@@ -25,7 +25,7 @@ def report(
     by: By = None,
     method: Method = "vikor",
     weights: Weights = "differences",
-    v: V = 0.5,
+    v: V = None,
     min_reviews: MinReviews = 10,
     options: ReadOptions,
 ) -> None:

@@ -41,7 +41,7 @@ def write_report(
     by: str | Sequence[str] | None = None,
     method: str = "vikor",
     weights: Weighting = DEFAULT_WEIGHTS,
-    v: float = 0.5,
+    v: float | None = None,
     min_reviews: int = MIN_REVIEWS,
     **options: Unpack[ReadOptions],
 ) -> Path:

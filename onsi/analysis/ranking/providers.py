@@ -54,7 +54,7 @@ def rank(
     *,
     method: str = "vikor",
     weights: Weighting = DEFAULT_WEIGHTS,
-    v: float = 0.5,
+    v: float | None = None,
     min_reviews: int = MIN_REVIEWS,
     points: bool = False,
     output: PathLike | None = None,

@@ -60,7 +60,7 @@ class Concepts:
 class Cells:
     """A cell is a review and a concept that it mentions. A line is a mention, once for its feature and each point.
 
-    `mention`, `concept`, `opinion`, `sentiment` and `cell` have a value for each line.
+    `mention`, `concept`, `opinion`, `sentiment`, `clause` and `cell` have a value for each line.
     """
 
     def __init__(self, concepts: Concepts, tagged: TaggedBatch) -> None:
@@ -77,6 +77,8 @@ class Cells:
         self.concept: Ints = np.append(mapped(found["feature"], concepts.place, int), made)
         self.opinion: Ints = mapped(found["opinion"], OPINIONS.index, np.int8)[self.mention]
         self.sentiment = numbers(found["sentiment"])[self.mention] * UNIT
+        starts = tagged.owner.astype(np.int64) << 32 | numbers(found["start"])
+        self.clause: Ints = np.unique(starts, return_inverse=True)[1][self.mention]
         keys = tagged.owner[self.mention].astype(np.int64) * self.shape[1] + self.concept
         keys, self.cell = np.unique(keys, return_inverse=True)
         self._reviews, self._columns = np.divmod(keys, max(self.shape[1], 1))
@@ -117,9 +119,7 @@ class Cells:
 
     def _makes_point(self) -> Flags:
         """Whether a line's clause makes a point of its feature, or of a feature below that."""
-        start = numbers(self._tagged.found["start"]).astype(np.int64)
-        clauses = np.unique(self._tagged.owner.astype(np.int64) << 32 | start, return_inverse=True)[1]
-        clause, is_point = clauses[self.mention] * self.shape[1], self._concepts.is_point[self.concept]
+        clause, is_point = self.clause * self.shape[1], self._concepts.is_point[self.concept]
         at, above, keys = clause[is_point], self.concept[is_point], [np.zeros(0, np.int64)]
         while len(at):
             keys.append(at + above)
