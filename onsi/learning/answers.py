@@ -118,6 +118,8 @@ class _Lesson:
         own = self._counts([term.label for term in concept.terms])
         new = self._new_words(concept, eligible & (said == 1))
         design = sparse.hstack([own, self._word_counts[:, new]], "csr")[eligible]
+        if isinstance(concept, Point):
+            design = design.minimum(1)
         weights = np.append([term.weight for term in concept.terms], np.zeros(len(new)))
         corrected = corrected_in(self._ontology, concept)
         is_fixed = np.array([term_key(term.label) in corrected for term in concept.terms] + [False] * len(new))

@@ -104,7 +104,7 @@ class Matcher:
         clause = clauses.clause_of[found.positions]
         contested = np.flatnonzero(self._ambiguous[found.entries[match]] & (weights > 0))
         support = weights[contested]
-        padded_clause, padded_entries = np.append(clause, -1), np.append(found.entries, -1)
+        padded_clause, padded_entries = np.concatenate([clause, [-1]]), np.concatenate([found.entries, [-1]])
         for step in (-1, 1):
             neighbour = match[contested] + step
             beside = padded_clause[neighbour] == clause[match[contested]]
@@ -118,6 +118,9 @@ class Matcher:
     def _with_point_terms(self, clauses: Clauses, found: Found) -> tuple[Found, Credits]:
         """Points do not compete for terms, with features or with each other. Their matches go after `found`."""
         more = self._point_terms.phrasebook.find(clauses) if self.statements else found[np.zeros(0, int)]
+        # Two halves are to mean "both", so a term that is said twice counts once.
+        pairs = clauses.clause_of[more.positions].astype(np.int64) * len(self._point_terms.labels) + more.entries
+        more = more[np.sort(np.unique(pairs, return_index=True)[1])]
         match, points, weights = self._point_terms.pairs(more)
         clause = clauses.clause_of[more.positions[match]]
         entries = np.append(found.entries, more.entries + len(self._terms.labels))

@@ -19,7 +19,7 @@ from onsi.text.english.lemmas import lemma
 from onsi.text.phrasebook import Key, keys_of
 
 Cue = tuple[Words, ...]
-MAX_TERMS_A_POINT, WEAKEST = 40, 0.2
+MAX_TERMS_A_POINT, WEAKEST = 36, 0.25
 # First weights: a cue that is enough alone, and the topic and predicate of a pair, which reach 1 only together.
 ALONE, TOPIC, PREDICATE = 1.3, 0.375, 0.75
 # A clause counts as having an opinion from this probability on. The matcher decides later, mention by mention.
@@ -32,7 +32,7 @@ L2_PENALTY = 1.5
 # The cosine with a point at which a word may weigh half of what a learned word can.
 TERM_NEARNESS, TERM_SOFTNESS = 0.4, 0.07
 # A word of whose uses fewer than this share stand with a cue weighs this at most.
-CUED_SHARE, BROAD = 0.3, 0.6
+CUED_SHARE, BROAD = 0.15, 0.6
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Strictness:
 
 
 # A found point has many narrow siblings and cues written for its very statement. A stated one may be broad, or alone.
-FOUND, STATED = Strictness(0.4, 0.2, 1.4), Strictness(0.2, 0.17, 1.6)
+FOUND, STATED = Strictness(0.3, 0.3, 0.8), Strictness(0.2, 0.17, 1.6)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class CueIndex:
         self._keys = dict(zip(words, keys_of(words), strict=True))
         added = {key: word for word, key in self._keys.items() if key and key not in space.index_by_key}
         self.terms = [*space.terms, *added.values()]
-        self.counts = term_counts(space.corpus.clauses, self.terms)
+        self.counts = (term_counts(space.corpus.clauses, self.terms) > 0).astype(np.float32)
         self._by_term = self.counts.tocsc()
         # The cue "wait" also stands for "waited" and "waiting", which are terms of their own.
         self._forms: dict[Key, list[int]] = defaultdict(list)
@@ -135,7 +135,7 @@ def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags, strictness: 
     labels = expit((scores - strictness.enough) / SOFTNESS)
     # A word can weigh only as much as its own meaning here bears out, or one odd clause would make a term of it.
     nearness = np.zeros_like(guess)
-    nearness[: len(space.terms)] = (unit(space.vectors - np.outer(space.vectors @ unit(mood), unit(mood))) @ directions.T)
+    nearness[: len(space.terms)] = unit(space.vectors - np.outer(space.vectors @ unit(mood), unit(mood))) @ directions.T
     borne_out = strictness.learned * expit((nearness - TERM_NEARNESS) / TERM_SOFTNESS)
     may_join = np.zeros((len(guess), 1), bool)
     may_join[: len(space.terms), 0] = ~(space.general | space.reviewed_things | space.is_phrase | space.brands)
@@ -143,7 +143,9 @@ def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags, strictness: 
     # A word that mostly stands without a cue is the topic of other complaints too: "video", in "Videos get no views".
     uses, with_cue = index.counts.T @ eligible.astype(np.float32), index.counts.T @ everywhere.astype(np.float32)
     is_broad = (with_cue + 1 < CUED_SHARE * uses[:, None]) & (guess < ALONE)
-    highest = np.where(is_broad | (guess == TOPIC) & (highest < BROAD), np.minimum(np.maximum(highest, guess > 0), BROAD), highest)
+    highest = np.where(
+        is_broad | (guess == TOPIC) & (highest < BROAD), np.minimum(np.maximum(highest, guess > 0), BROAD), highest
+    )
     guess = np.where(guess > 0, guess, highest / 2)
     return fit_weights(index.counts[space.sampled[rows]], labels, guess, L2_PENALTY, highest=highest)
 
