@@ -35,8 +35,6 @@ def differences(groups: Groups, shown: Flags, concepts: Concepts) -> pd.DataFram
     A share is of the group's reviews, and an opinion of those that mention the feature. The weights depend on the
     totals alone, which shuffling the groups would not change.
     """
-    from scipy.stats import hypergeom
-
     measures, n = np.array(["share", *OPINION_COUNTS]), groups["n"]
     cases = np.stack([n, *(groups[opinion] * ~concepts.is_point for opinion in OPINION_COUNTS)])
     sizes = np.stack([np.broadcast_to(groups["reviews"], n.shape), n, n, n])
@@ -51,11 +49,20 @@ def differences(groups: Groups, shown: Flags, concepts: Concepts) -> pd.DataFram
     k, size, total, reviews = cases[at], sizes[at], all_cases[at], everyone[at]
     is_above = k > expected[at]
     # The lower tail of the cases is the upper tail of the others.
-    tail = hypergeom.sf(np.where(is_above, k, size - k) - 1, reviews, np.where(is_above, total, reviews - total), size)
+    tail = _at_least(np.where(is_above, k, size - k), reviews, np.where(is_above, total, reviews - total), size)
     p = (1 if is_pair else 2) * tail / weights[at]
     figures = {"value": k / size, "others": (total - k) / (reviews - size), "n": k, "of": size, "p": p}
     table: pd.DataFrame = groups.keys.take(at[1]).assign(**concepts.names(at[2]), measure=measures[at[0]], **figures)
     return table[table["p"] <= ALPHA].sort_values("p", kind="stable", ignore_index=True)
+
+
+def _at_least(k: Floats, reviews: Floats, cases: Floats, size: Floats) -> Floats:
+    """The chance of `k` or more cases in a group of this size. Importing scipy.stats takes as long as a small run."""
+    if not len(k):
+        return np.zeros(0)
+    from scipy.stats import hypergeom
+
+    return np.asarray(hypergeom.sf(k - 1, reviews, cases, size))
 
 
 def _weights(rarer: Floats, shown: Flags) -> Floats:

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from onsi.analysis.intervals import OPINION_COUNTS, Z
 from onsi.analysis.outputs import check_outputs, write_result
 from onsi.analysis.sums.adding import Sums, add_up
+from onsi.analysis.sums.cells import Concepts
 from onsi.analysis.sums.ratings import Ratings
 from onsi.core.arrays import Floats, Ints
 from onsi.core.files import PathLike
@@ -82,7 +83,7 @@ def find_drivers(sums: Sums, *, points: bool = False) -> Drivers:
         if lead.mean() <= lead.std() / np.sqrt(len(lead)):  # Within a standard error, a lead is luck.
             no_model = "the opinions predict the rating no better than its mean does"
     table["parent"] = [sums.ontology.feature(feature).parent or "" for feature in table["feature"]]
-    table["points"] = [_chief_points(table.iloc[concepts.under(place)]) for place in range(len(table))]
+    table["points"] = [_chief_points(concepts, place, table["to_fix"].to_numpy()) for place in range(len(table))]
     order = [-table[name].fillna(-1).to_numpy() for name in ["gain"] * (not no_model) + ["to_fix"]]
     tree = table.iloc[places := concepts.nested(places, *order)].reset_index(drop=True)
     is_main = concepts.is_main[places]
@@ -91,8 +92,9 @@ def find_drivers(sums: Sums, *, points: bool = False) -> Drivers:
     return Drivers(tree if points else features, tree, sums.ratings.rated, error, baseline, no_model)
 
 
-def _chief_points(below: pd.DataFrame) -> str:
-    return "|".join(below[(below["point"] != "") & (below["to_fix"] > 0)].nlargest(_POINTS_NAMED, "to_fix")["point"])
+def _chief_points(concepts: Concepts, place: int, to_fix: Floats) -> str:
+    points = [below for below in concepts.under(place) if concepts.is_point[below] and to_fix[below]]
+    return "|".join(concepts.labels[point] for point in sorted(points, key=lambda p: -to_fix[p])[:_POINTS_NAMED])
 
 
 def _unusable(ratings: Ratings) -> str:

@@ -23,6 +23,8 @@ _NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\1\d{4}|(19|20)\d\d ?[
 _WORD = re.compile(r"(?:Dr|Mrs?)(?=[A-Z][a-z])|([^\W\d_]+(?:['’](?!(?i:s|ll|d|ve|re)\b)[^\W\d_]+)*)(?:['’]\w+)?")
 _WITHIN_NAME, _AFTER_TITLE = re.compile(r" +|-"), re.compile(r"[ .:,()-]*")
 _AFTER_ROLE, _IN_LIST = re.compile(r" *[:(-]? *"), re.compile(r" *[,&/] *")
+# After these, a capital makes any word a name. The empty word is a title that runs into its name.
+_ANNOUNCING = people.SHORT_TITLES | people.SHORT_RANKS | {"named", ""}
 # Shorter words are too often one letter away from a name: "Smita" and "smite".
 _SHORTEST_MISSPELLING = 6
 # Longer words that only the large dictionaries know are jargon, and longer runs of letters are no words at all.
@@ -87,6 +89,10 @@ def _without_names(text: str, public: Collection[str]) -> str:
 
 
 def _words(text: str, public: Collection[str]) -> list[_Word]:
+    """Nothing, for the many texts in which no word could be a name or announces one."""
+    spellings = {letters.lower().replace("’", "'") for letters in _WORD.findall(text)}
+    if spellings.isdisjoint(_ANNOUNCING) and all(_KINDS[spelling] <= _Kind.WORD for spelling in spellings):
+        return []
     words, end = list[_Word](), 0
     for found in _WORD.finditer(text):
         letters = found[1] or found[0]

@@ -18,7 +18,7 @@ def _lines(package: str, name: str) -> list[str]:
 @cache
 def _tags() -> dict[str, str]:
     rows = (line.split() for line in _lines("textblob", "en/en-lexicon.txt") if line and line[0] != ";")
-    return {word: sys.intern(tag) for word, tag, *_ in rows}
+    return {row[0]: sys.intern(row[1]) for row in rows}
 
 
 def part_of_speech(word: str) -> str:
