@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from pandas.testing import assert_frame_equal
 
 import onsi
 from onsi import OnsiError
+from onsi.analysis.counts import find_counts
 from onsi.analysis.sums.adding import add_up
+from onsi.analysis.verdicts import counts_verdict
 from onsi.ontology.model import MODEL, PERSON, Answer, Feature, Ontology, Opinion, Point, Term
 from onsi.ontology.storage import save_built
 from onsi.tagging import folder
@@ -103,6 +106,12 @@ def test_lines_are_nested_and_what_makes_no_point_is_counted():
     assert table.no_point.dropna().to_dict() == {"Staff": 2, "Nurses": 0, "Doctors": 2, "Food": 1, "Parking": 0}
     assert counts.no_point == 3
     assert table.quote[[RUDE, "Parking"]].tolist() == ["The nurse was rude", ""]
+
+
+def test_what_fits_no_feature_is_counted():
+    sums = add_up(open_tagging(ontology(), SAYINGS))
+    sums.summary.uncovered = Counter(complaint=4, request=1)
+    assert "Reviews that mention no feature: 4 with a complaint, 1 with a request." in counts_verdict(find_counts(sums))
 
 
 def test_a_quote_names_nobody():

@@ -122,7 +122,7 @@ def _columns(tagged: TaggedBatch, wanted: dict[str, str]) -> pd.DataFrame:
 
 def _by_month(dates: pd.Series) -> pd.Series:
     """The earliest and the latest stay as they are, since they tell whether a period is partial."""
-    months = periods_of(dates, "month").dt.start_time
+    months: pd.Series = periods_of(dates, "month").dt.start_time
     return months.mask(months < dates.min(), dates.min()).mask(dates == dates.max(), dates)
 
 
