@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from onsi.analysis.quotes import fitness
 from onsi.analysis.sums.cells import Cells, Concepts
-from onsi.core.arrays import Floats, arrow, mapped, numbers
+from onsi.core.arrays import Flags, Floats, arrow, mapped, numbers
 from onsi.ontology.model import COMPLAINT, LOOKUP, NEUTRAL, OPINIONS, PRAISE, REQUEST, Ontology
 from onsi.tagging.batches import TaggedBatch, as_frame
 from onsi.tagging.matcher import TermTable
@@ -19,7 +20,7 @@ from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.tokens import tokenize
 
 # For each concept and opinion: the lines kept in all, and for each provider or week.
-_KEPT, _KEPT_EACH = 200, 6
+_KEPT, _KEPT_EACH = 150, 8
 _LEAST_PRUNED = 200_000
 # What each trait adds to a quote's fitness. A strong opinion adds about 1.
 _TRAITS = {
@@ -51,7 +52,7 @@ class Candidates:
         lines = as_frame(facts.take(arrow(owner))).reindex(columns=["row", "provider", "date", "rating"])
         lines = lines.join(as_frame(found.select(["quote", "terms"]).take(arrow(cells.mention))))
         side = cells.has(PRAISE).astype(int) - cells.has(COMPLAINT)
-        fit = (fitness(found) + _readability(found["quote"]))[cells.mention] + self._clarity(tagged, cells, side)
+        fit = fitness(found)[cells.mention] + self._clarity(tagged, cells, side)
         lines = lines.assign(concept=cells.concept, opinion=cells.opinion, side=side, fitness=fit)
         lines = lines[(cells.opinion != OPINIONS.index(NEUTRAL)) & lines["quote"].notna()]
         self._parts.append(lines.astype({"date": "datetime64[s]", "rating": float}))
@@ -64,8 +65,9 @@ class Candidates:
         # A complaint in a review with top marks is the likeliest to be a misreading.
         lines["fitness"] += (lines["side"] * (lines["rating"].rank(pct=True) - 0.5) * 2).fillna(0)
         lines = _pruned(lines).assign(echo=1.0)
+        lines["fitness"] += _readability(lines["quote"])
         requests = lines["quote"][lines["opinion"] == OPINIONS.index(REQUEST)]
-        lines.loc[requests.index, "fitness"] += _ASKS_OUTRIGHT * requests.str.contains(ASKS)
+        lines.loc[requests.index, "fitness"] += _ASKS_OUTRIGHT * _has(requests, ASKS)
         if len(of_points := lines[self._concepts.is_point[lines["concept"]]]):
             lines.loc[of_points.index, "echo"] = echoes = np.array(self._echoes(of_points))
             lines.loc[of_points.index, "fitness"] += _POINT_TERMS * self._point_strengths(of_points) + _ECHO * echoes
@@ -107,9 +109,14 @@ def _content(text: str) -> set[str]:
     return set(map(lemma, set(re.findall(r"\w+", text.lower())) - STOP_WORDS))
 
 
-def _readability(quotes: pa.ChunkedArray) -> Floats:
-    which, distinct = quotes.to_pandas().factorize(use_na_sentinel=False)
-    return np.asarray(sum(gain * distinct.str.contains(trait) for trait, gain in _TRAITS.items()))[which]
+def _readability(quotes: pd.Series) -> Floats:
+    which, distinct = quotes.factorize()
+    return np.asarray(sum(gain * _has(distinct, trait) for trait, gain in _TRAITS.items()))[which]
+
+
+def _has(texts: pd.Series | pd.Index, pattern: str) -> Flags:
+    """pandas would hand most of these patterns to Python's slower engine."""
+    return np.asarray(pc.match_substring_regex(pa.array(texts, pa.large_string()), pattern))
 
 
 def _pruned(lines: pd.DataFrame) -> pd.DataFrame:

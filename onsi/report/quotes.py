@@ -67,7 +67,7 @@ class QuoteBook:
         self._of_concept = lines.groupby(["concept", "opinion"]).indices
         self._of_provider = lines.groupby(["concept", "opinion", "provider"]).indices
         self._is_doubtful = cache(lambda text: may_name_someone(text, public))
-        self.quote = cache(self._quote)
+        self.quote, self._text = cache(self._quote), cache(self._plain)
 
     def cite(
         self, title: str, note: str, place: int, opinion: str, provider: str | None = None, during: Span | None = None
@@ -124,7 +124,7 @@ class QuoteBook:
                 break
         return chosen or lines[:1]
 
-    def _text(self, line: int) -> str:
+    def _plain(self, line: int) -> str:
         """Cut between words, so that no half of an address escapes the mask."""
         plain = " ".join(printable(self._texts[line]).split())
         plain = re.sub(CONNECTIVE, "", plain) or plain
