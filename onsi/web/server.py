@@ -59,7 +59,7 @@ def serve(
             server.run()
         finally:
             server.close()
-            desk.settle()
+            desk.flush()
 
 
 def _check(ontology: PathLike | None, source: "Source | None", port: int) -> None:

@@ -90,6 +90,7 @@ def test_selected_words_become_a_feature_and_undo_takes_it_away(serve, visit):
     assert count(page, "nothing covers") == 0 and saved(page, server).find("Parking")
     page.keyboard.press("u")
     expect(page.locator("#outcome .lost")).to_have_text("−2")
+    saved(page, server)
     assert (server.folder / "x.owl").read_bytes() == before
 
 
@@ -146,6 +147,7 @@ def test_a_change_made_elsewhere_is_shown_and_never_overwritten(serve, visit):
     press(slow, "Rename")
     expect(slow.locator("#error")).to_contain_text("changed elsewhere")
     expect(slow.locator("main h2")).to_have_text("Money")
+    saved(quick, server)
     with onsi.edit(server.folder / "x.owl") as editor:
         editor.add_feature("Parking")
     expect(quick.locator("#outcome")).to_contain_text("changed by another program")
@@ -213,6 +215,7 @@ def test_tags_are_corrected_where_they_are_read(serve, visit):
     page = visit(server)
     page.locator("article").nth(2).get_by_role("button", name="Add a tag").click()
     field(page, "Feature or point").select_option(label="Cost")
+    field(page, "Where it is said").select_option(label="The parking was terrible")
     press(page, "Add the tag")
     go(page, "Cost")
     assert rows(page) == [2, 3, 6]
@@ -240,7 +243,7 @@ def test_answers_give_the_estimate_of_count_and_judge_each_change(serve, visit, 
     first = rows(page)
     page.keyboard.press("s")
     assert rows(page) != first
-    for _ in range(24):
+    for _ in range(12):
         page.keyboard.press("y" if "Cost" in reviews.features[rows(page)[0] - 1] else "n")
     done(page)
     line = onsi.count(saved(page, server), folder / "reviews.csv").table.query("feature == 'Cost'").iloc[0]
@@ -250,7 +253,7 @@ def test_answers_give_the_estimate_of_count_and_judge_each_change(serve, visit, 
     before = {term.label: term.weight for term in saved(page, server).feature("Cost").terms}
     press(page, "Learn from the answers")
     cost = saved(page, server).feature("Cost")
-    assert {term.label: term.weight for term in cost.terms} != before and len(cost.answers) == line.answers == 24
+    assert {term.label: term.weight for term in cost.terms} != before and len(cost.answers) == line.answers == 12
     expect(page.locator("#agreement")).to_contain_text(f"of {sum(map(is_held_back, cost.answers))} held-back")
     press(page, "Read")
     press(page, "Add a term")

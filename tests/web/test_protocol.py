@@ -116,7 +116,7 @@ def test_a_query_only_reads_what_is_served(server):
 
 def test_a_query_that_does_not_end_is_stopped():
     with pytest.raises(onsi.OnsiError, match="was stopped"):
-        in_own_process(partial(time.sleep, 600), 0.2)
+        in_own_process(partial(time.sleep, 600), "The query", 0.2)
 
 
 def test_an_ontology_alone_can_be_queried_and_ctrl_c_leaves_nothing(serve):

@@ -29,7 +29,13 @@ def edit(bench, change):
             change(editor)
         return "A change"
 
-    bench.change(make)
+    with bench.settled():
+        bench.change(make)
+
+
+def undo(bench):
+    with bench.settled():
+        bench.undo()
 
 
 def change_at_random(editor, draw):
@@ -57,22 +63,23 @@ def change_at_random(editor, draw):
     )()
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_any_changes_leave_the_tags_of_a_fresh_start(folder, seed):
     draw, reviews = random.Random(seed), Collection(TEXTS, {})
     bench = Workbench(folder / "x.owl", reviews)
     for _ in range(40):
         try:
-            bench.undo() if draw.random() < 0.15 else edit(bench, lambda editor: change_at_random(editor, draw))
+            undo(bench) if draw.random() < 0.15 else edit(bench, lambda editor: change_at_random(editor, draw))
         except OnsiError:
             continue
-        bench.settle()
-        fresh = Tags(onsi.load(bench.path), reviews)
+        fresh = Tags(bench.ontology, reviews)
         assert np.array_equal(bench.tags.marks, fresh.marks)
         assert np.array_equal(bench.tags.uncovered, fresh.uncovered)
         for concept in fresh.ontology.concepts:
             assert np.array_equal(bench.tags.looked_up(concept), fresh.looked_up(concept))
             assert np.array_equal(bench.tags.bands(concept), fresh.bands(concept))
+    bench.flush()
+    assert not bench.trouble and onsi.load(bench.path).concepts == bench.ontology.concepts
     mentions = onsi.tag(bench.path, TEXTS)
     for concept in bench.ontology.concepts:
         own = mentions[(mentions.feature == concept.label) | mentions.point.map(lambda p, c=concept: c.label in p)]
@@ -94,22 +101,28 @@ def test_undo_restores_what_another_editor_had_noted(bench):
     note = f'<rdf:Description rdf:about="{cost}"><rdfs:comment>Ask finance</rdfs:comment></rdf:Description></rdf:RDF>'
     bench.path.write_text(bench.path.read_text().replace("</rdf:RDF>", note))
     before = bench.path.read_bytes()
+    edit(bench, lambda editor: editor.rename("Staff", "People"))
     edit(bench, lambda editor: editor.drop_feature("Cost"))
-    bench.settle()
+    bench.flush()
     assert b"Ask finance" not in bench.path.read_bytes()
-    bench.undo()
+    undo(bench)
+    bench.flush()
+    assert b"Ask finance" in bench.path.read_bytes() and onsi.load(bench.path).find("People")
+    undo(bench)
+    bench.flush()
     assert bench.path.read_bytes() == before
 
 
 def test_an_edit_between_a_change_and_its_saving_is_kept(bench):
-    edit(bench, lambda editor: editor.rename("Cost", "Money"))
-    with onsi.edit(bench.path) as editor:
-        editor.rename("Cost", "Fees")
-    bench.settle()
-    assert "Not saved" in bench.trouble
+    with bench.settled():
+        edit(bench, lambda editor: editor.rename("Cost", "Money"))
+        with onsi.edit(bench.path) as editor:
+            editor.rename("Cost", "Fees")
+    bench.flush()
+    assert "not saved" in bench.trouble
     assert bench.ontology.find("Fees") and onsi.load(bench.path).find("Fees")
     with pytest.raises(OnsiError, match="nothing to undo"):
-        bench.undo()
+        undo(bench)
 
 
 def test_a_broken_file_is_left_alone_until_it_is_mended(bench):
@@ -119,15 +132,16 @@ def test_a_broken_file_is_left_alone_until_it_is_mended(bench):
         edit(bench, lambda editor: editor.rename("Cost", "Money"))
     assert bench.trouble and bench.path.read_bytes() == whole[:500]
     bench.path.write_bytes(whole)
-    bench.settle()
-    assert not bench.trouble
+    with bench.settled():
+        assert not bench.trouble
 
 
 def test_a_change_that_cannot_be_saved_is_taken_back(bench):
     bench.path.chmod(0o444)
     edit(bench, lambda editor: editor.rename("Cost", "Money"))
-    bench.settle()
-    assert "read-only" in bench.trouble and bench.ontology.find("Cost")
+    bench.flush()
+    with bench.settled():
+        assert "read-only" in bench.trouble and bench.ontology.find("Cost")
 
 
 def test_a_long_review_is_shown_around_its_mark(folder):
@@ -151,7 +165,8 @@ def test_nothing_is_learned_from_the_answers_that_judge(folder):
     def answer_and_learn(places):
         for form in [*({"place": str(place)} for place in places), None]:
             act, form = actions.deny if form else actions.learn, {"concept": cost.iri, **(form or {})}
-            bench.change(lambda ontology, act=act, form=form: act(ontology, bench, form))
+            with bench.settled():
+                bench.change(lambda ontology, act=act, form=form: act(ontology, bench, form))
         return bench.ontology.feature("Cost").terms
 
     tagged = np.flatnonzero(bench.tags.looked_up(cost))

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
-from flask import abort, after_this_request, redirect, request
-from werkzeug.wrappers import Response
+from flask import abort, redirect, request
 
 import onsi
 from onsi.core.errors import OnsiError
@@ -26,20 +26,13 @@ _ACTIONS: dict[str, Action] = {}
 @contextmanager
 def after_action() -> Iterator[Workbench]:
     """The workbench, once the posted change, if any, has been made."""
-    own = desk()
-    with own.settled() as bench:
+    with desk().settled() as bench:
         if bench is None:
             abort(redirect("./"))
         if request.method == "POST":
             if request.form["version"] != version(bench):
                 abort(409, "The ontology was changed elsewhere meanwhile, so this was not done; look, and try again.")
             _act(bench, request.form)
-
-            @after_this_request
-            def save(response: Response) -> Response:
-                response.call_on_close(own.settle)
-                return response
-
         yield bench
 
 
@@ -160,8 +153,9 @@ def _record(ontology: Ontology, bench: Workbench, form: Form, *, yes: bool) -> s
         raise OnsiError("There is no such review; reload the page.")
     opinion = form["opinion"] if form.get("opinion") in OPINIONS and not isinstance(concept, Point) else ""
     reply = answers.Reply(bench.reviews.text(place), concept.label, yes, "drawn" in form, opinion, clause=clause)
-    with onsi.edit(ontology) as editor:
-        answers.record(editor.ontology, [reply])
+    # Only these answers change, so the copy of everything that `onsi.edit` makes is spared.
+    ontology.concepts = [replace(each, answers=dict(each.answers)) for each in ontology.concepts]
+    answers.record(ontology, [reply])
     verbs = ("does not say", "says") if isinstance(concept, Point) else ("is not about", "is about")
     said = f"Row {bench.reviews.table['row'][place].as_py():,} {verbs[yes]} {quoted(concept.label)}"
     return f"{said}, as {opinion}" if opinion else said

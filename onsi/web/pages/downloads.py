@@ -42,8 +42,9 @@ def listing() -> str:
 
 @routes.get("/download-ontology")
 def ontology() -> Response:
+    desk().flush()
     with after_action() as bench:
-        return _attached(bench.origin.data, bench.path.name)
+        return _attached(bench.file.data, bench.path.name)
 
 
 @routes.get("/download-<name>")

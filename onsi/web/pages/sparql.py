@@ -43,10 +43,11 @@ def _asked() -> str:
 
 def _run(query: Query, with_reviews: bool, finish: Callable[[Answer], T]) -> T:
     own = desk()
+    own.flush()
     with own.settled() as bench:
         if own.ontology is None:
             raise OnsiError("There is no ontology yet; build one first.")
-        origin, reviews = bench.origin if bench else read_origin(own.ontology), bench.reviews if bench else None
+        origin, reviews = bench.file if bench else read_origin(own.ontology), bench.reviews if bench else None
     result: T = current_app.extensions["queries"].run(query, origin, reviews if with_reviews else None, finish)
     return result
 

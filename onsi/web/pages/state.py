@@ -29,10 +29,9 @@ def desk() -> Desk:
 
 
 @routes.get("/state")
-def state() -> dict[str, str]:
-    """The answer comes only once the last change is saved."""
+def state() -> dict[str, str | bool]:
     with desk().settled() as bench:
-        return {"version": version(bench)}
+        return {"version": version(bench), "isSaved": not bench or bench.is_saved}
 
 
 def version(bench: Workbench | None) -> str:

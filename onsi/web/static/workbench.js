@@ -4,8 +4,8 @@
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const page = () => one("#page");
-// A wait shorter than this, in milliseconds, needs no notice.
-const NOTICED_WAIT = 250;
+// In milliseconds: the shortest wait that needs a notice, and how often to ask whether a change is saved.
+const NOTICED_WAIT = 250, SAVING_PAUSE = 150;
 const GONE = "The workbench does not answer; start `onsi serve` again, and open the address that it prints.";
 let latest = 0, waiting = 0, isPosting = false, nextPoll;
 
@@ -87,25 +87,26 @@ async function load(address, { body, form, notice, isNewPlace } = {}) {
 }
 
 function schedulePoll() {
+  const pause = one("#saved[data-pending]") ? SAVING_PAUSE : page().dataset.poll;
   clearTimeout(nextPoll);
-  if (page().dataset.poll) nextPoll = setTimeout(poll, one("#saved[data-pending]") ? 0 : page().dataset.poll);
+  if (pause) nextPoll = setTimeout(poll, pause);
 }
 
-// The answer comes only after the last change is on disk. A page that someone is typing in is left alone.
+// A page that someone is typing in is left alone.
 async function poll() {
-  const asked = page();
+  const asked = page(), saved = one("#saved[data-pending]");
   try {
-    const { version } = await (await fetched("state")).json();
+    const { version, isSaved } = await (await fetched("state")).json();
     if (asked !== page()) return;
     if (one("#error").textContent === GONE) complain("");
-    const saved = one("#saved[data-pending]");
-    if (version === asked.dataset.version) {
-      if (saved) saved.textContent = "saved";
-    } else if (!waiting && !one("dialog[open]")) await load(location.href);
-    saved?.removeAttribute("data-pending");
+    if (version !== asked.dataset.version) {
+      if (asked.dataset.poll && !waiting && !one("dialog[open]")) await load(location.href);
+    } else if (saved && isSaved) {
+      saved.textContent = "saved";
+      saved.removeAttribute("data-pending");
+    }
   } catch (error) {
     complain(error.message);
-    one("#saved")?.removeAttribute("data-pending");
   }
   schedulePoll();
 }

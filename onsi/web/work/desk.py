@@ -4,8 +4,8 @@ import logging
 import re
 import shutil
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -47,19 +47,14 @@ class Desk:
         self.features = self.points = ""
         self.job: Job | None = None
         self.bench: Workbench | None = None
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
 
-    @contextmanager
-    def settled(self) -> Iterator[Workbench | None]:
-        """The workbench for this thread alone, saved and in step with its file."""
-        with self._lock:
-            if self.bench:
-                self.bench.settle()
-            yield self.bench
+    def settled(self) -> AbstractContextManager[Workbench | None]:
+        return self.bench.settled() if self.bench else nullcontext()
 
-    def settle(self) -> None:
-        with self.settled():
-            pass
+    def flush(self) -> None:
+        if self.bench:
+            self.bench.flush()
 
     def ontologies(self) -> list[Path]:
         """Those that a page may open: the one in use, and the others in the folder."""
@@ -83,10 +78,8 @@ class Desk:
         return re.sub(rf"{re.escape(str(self.scratch))}[/\\](\w+[/\\])?", "", str(message))
 
     def open(self, ontology: Path, reviews: Collection, notes: list[str]) -> None:
-        self.settle()
-        bench = Workbench(ontology, reviews, notes)
-        with self.settled():
-            self.bench, self.ontology = bench, bench.path
+        self.flush()
+        self.bench, self.ontology = Workbench(ontology, reviews, notes), ontology
 
     def start(self, ontology: Path | None, features: str, points: str) -> None:
         """Read the reviews, learn an ontology if none is given, and open the two, in the background."""

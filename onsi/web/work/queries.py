@@ -55,7 +55,7 @@ class Queries:
                 checked(query.text)  # Spares the wait for an index.
             index = None if reviews is None else self._index(ontology, reviews)
             call = partial(answer, ontology, query.shipped or text, query.parameters or {}, index)
-            return in_own_process(partial(_finished, call, finish), SECONDS)
+            return in_own_process(partial(_finished, call, finish), "The query", SECONDS)
 
     def _index(self, path: Path, reviews: "Collection") -> Path:
         ontology, index = onsi.load(path), self._folder / "index"
