@@ -111,10 +111,11 @@ def _content(text: str) -> set[str]:
 
 def _readability(quotes: pd.Series) -> Floats:
     which, distinct = quotes.factorize()
-    return np.asarray(sum(gain * _has(distinct, trait) for trait, gain in _TRAITS.items()))[which]
+    traits = np.column_stack([_has(pd.Series(distinct), trait) for trait in _TRAITS])
+    return np.asarray((traits @ list(_TRAITS.values()))[which])
 
 
-def _has(texts: pd.Series | pd.Index, pattern: str) -> Flags:
+def _has(texts: pd.Series, pattern: str) -> Flags:
     """pandas would hand most of these patterns to Python's slower engine."""
     return np.asarray(pc.match_substring_regex(pa.array(texts, pa.large_string()), pattern))
 

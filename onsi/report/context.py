@@ -1,6 +1,5 @@
 """The results of the analyses, from which every section of the report is made."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +19,6 @@ from onsi.ontology.model import COMPLAINT, PRAISE, REQUEST, Point
 from onsi.report.candidates import Candidates
 from onsi.report.quotes import Citation, QuoteBook, Span
 from onsi.tagging.tagging import Tagging
-from onsi.text.english.people import TITLES
 
 # A figure that rests on fewer reviews is held back: it is unsound, and could point to a person.
 SMALLEST_CELL = 5
@@ -53,7 +51,7 @@ class Context:
         with suppress(NothingToRankError):
             ranking = rank_providers(sums, rule) if sums.has("provider") else None
         trends = find_trends(sums) if sums.has("date") else None
-        book = QuoteBook(candidates.best(), _public_words(sums)) if candidates else None
+        book = QuoteBook(candidates.best()) if candidates else None
         return cls(sums, rule, find_counts(sums), drivers, trends, ranking, book)
 
     @cached_property
@@ -89,12 +87,6 @@ class Context:
         of = f" of {shortened(provider)}" if provider else " in that time" if during else ""
         note = f"From the {count:,} reviews{of} that {'say this' if line['opinion'] else _DO[opinion]}."
         return self.book.cite(title, note, line["place"], opinion, provider, during)
-
-
-def _public_words(sums: Sums) -> frozenset[str]:
-    """Those of the providers' names, but for one such as "Dr Rao's Clinic", which is a person's."""
-    names = [re.findall(r"[^\W\d_]+", provider.lower()) for provider in sums.providers]
-    return frozenset(word for name in names if TITLES.isdisjoint(name) for word in name)
 
 
 def records(table: pd.DataFrame) -> list[View]:

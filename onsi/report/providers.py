@@ -8,6 +8,7 @@ import pandas as pd
 
 from onsi.analysis.intervals import summarise
 from onsi.analysis.verdicts import ranking_verdict
+from onsi.core.arrays import Ints
 from onsi.ontology.model import COMPLAINT, PRAISE
 from onsi.report.context import COLUMN_OF, SMALLEST_CELL, Context, View, records
 
@@ -26,7 +27,7 @@ def provider_table(context: Context) -> pd.DataFrame:
     else:
         sizes = pd.Series(context.providers.column("reviews"), context.providers.keys["provider"], name="reviews")
         sizes = sizes.reindex(pd.Index(context.sums.providers, name="provider"), fill_value=0)
-        table = sizes.sort_values(ascending=False, kind="stable").reset_index().assign(rank=pd.NA)
+        table = sizes.sort_values(ascending=False, kind="stable").reset_index().assign(rank=None)
     lines = _lines(context, context.sums.providers, np.flatnonzero(context.sums.concepts.is_main))
     lines = lines[(lines["reviews"] >= SMALLEST_CELL) & lines["feature"].isin(context.main_features)]
     # Features that few reviews mention are compared only where there are no two others.
@@ -84,7 +85,7 @@ def _listed(table: pd.DataFrame, ranked: int) -> pd.DataFrame:
     return pd.concat([table[:ranked], unranked])[:MOST_PROVIDERS]
 
 
-def _lines(context: Context, providers: list[str], places: np.ndarray) -> pd.DataFrame:
+def _lines(context: Context, providers: list[str], places: Ints) -> pd.DataFrame:
     """As `count --by provider` gives them, with the `score` and `rank` of `rank`, or else the plain sentiment."""
     groups = context.providers.where(context.providers.keys["provider"].isin(providers).to_numpy())
     lines = summarise(groups, context.sums.concepts, places).query("n > 0")

@@ -57,16 +57,16 @@ class Citation:
 
 
 class QuoteBook:
-    """`lines` are `Candidates.best()`. `public` has the words that name no person."""
+    """`lines` are `Candidates.best()`."""
 
-    def __init__(self, lines: pd.DataFrame, public: frozenset[str]) -> None:
-        self._public, self.citations = public, list[Citation]()
+    def __init__(self, lines: pd.DataFrame) -> None:
+        self.citations = list[Citation]()
         self._texts, self._terms, self._rows = (lines[name].tolist() for name in ("quote", "terms", "row"))
         self._providers, self._dates = lines["provider"].tolist(), lines["date"].to_numpy()
         self._fitness, self._echoes = lines["fitness"].to_numpy(), lines["echo"].to_numpy()
         self._of_concept = lines.groupby(["concept", "opinion"]).indices
         self._of_provider = lines.groupby(["concept", "opinion", "provider"]).indices
-        self._is_doubtful = cache(lambda text: may_name_someone(text, public))
+        self._is_doubtful = cache(may_name_someone)
         self.quote, self._text = cache(self._quote), cache(self._plain)
 
     def cite(
@@ -133,7 +133,7 @@ class QuoteBook:
     def _quote(self, line: int) -> Quote:
         text, provider, date = self._text(line), self._providers[line], self._dates[line]
         if self._is_doubtful(text):
-            text = masked([text], self._public)[0]
+            text = masked([text])[0]
         # The month rather than the day, which could point to a person.
         month = "" if np.isnat(date) else f"{date.astype('datetime64[M]').item():%b %Y}"
         facts = [shortened(provider) if isinstance(provider, str) else "", month, f"row {self._rows[line]:,}"]

@@ -46,7 +46,7 @@ def _held_back(table: pd.DataFrame, count: str) -> pd.DataFrame:
     """Without the lines that rest on too few reviews, and with blanks for small counts and for their shares."""
     table = table[table[count] >= SMALLEST_CELL].copy()
     for column in {*COLUMN_OF.values(), "no_point"} & set(table):
-        figures = [name for name in table if name == column or str(name).startswith(f"{column}_")]
+        figures = [name for name in table.columns if name == column or name.startswith(f"{column}_")]
         table[figures] = table[figures].mask(table[column].fillna(0).between(1, SMALLEST_CELL - 1), axis=0)
     return table
 

@@ -58,17 +58,18 @@ def masked(texts: Iterable[str], public: Collection[str] = ()) -> list[str]:
     """The texts with [name], [e-mail] and [phone] in place of these.
 
     A word that no dictionary knows is taken for a name, unless it is a misspelling or is among the lower-case words
-    in `public`, such as those of the providers' names.
+    in `public`, such as a product's name.
     """
     return [_without_names(_without_contacts(text), public) for text in texts]
 
 
-def may_name_someone(text: str, public: Collection[str] = ()) -> bool:
+def may_name_someone(text: str) -> bool:
     """Whether there is anything to mask, or any word that could be a name although it would not be masked."""
     return _without_contacts(text) != text or any(
         word.is_name
-        or (word.kind >= (_Kind.WORD_NAME if word.has_capital else _Kind.RARE) and word.lower not in public)
-        for word in _words(text, public)
+        or (word.kind >= (_Kind.WORD_NAME if word.has_capital else _Kind.RARE))
+        or word.lower in people.SHORT_TITLES
+        for word in _words(text, ())
     )
 
 
@@ -119,6 +120,9 @@ def _spread_names(words: list[_Word]) -> None:
     for place, (before, word) in enumerate(pairwise(words)):
         listed = place > 0 and before.lower == "and" and words[place - 1].is_name and word.gap == " "
         word.is_name = word.is_name or _follows_as_name(before, word) or (listed and _fits_list(word))
+        word.is_name = word.is_name or _is_enclosed(
+            words[max(place - 1, 0) : place + 1], word, words[place + 2 : place + 3]
+        )
     for place in reversed(range(len(words) - 1)):
         word, after = words[place : place + 2]
         listed = after.lower == "and" and any(other.is_name for other in words[place + 2 : place + 3])
@@ -153,6 +157,14 @@ def _leads_as_name(word: _Word, after: _Word) -> bool:
         _IN_LIST.fullmatch(after.gap) if after.is_name else after.lower in people.AFTER_NAME and after.gap == " "
     )
     return bool(is_beside) and _fits_list(word)
+
+
+def _is_enclosed(before: list[_Word], word: _Word, after: list[_Word]) -> bool:
+    """A surname after two initials, or any word between two names in a list."""
+    if len(before) == 2 and all(len(other.text) == 1 for other in before) and _is_initial(before[1]):
+        return word.kind >= _Kind.WORD_NAME and word.lower not in STOP_WORDS
+    is_between = before[-1].is_name and any(other.is_name and other.gap.strip() == "," for other in after)
+    return is_between and word.gap.strip() == "," and word.kind > _Kind.NEVER and word.lower not in people.BEFORE_NAME
 
 
 def _is_initial(word: _Word) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -126,7 +127,7 @@ def test_the_first_screen_says_what_is_wrong_how_often_since_when_and_where(page
 
 
 def test_a_checked_point_shows_its_estimate(tmp_path):
-    save_built(MODEL, model := tmp_path / "x.owl")
+    save_built(deepcopy(MODEL), model := tmp_path / "x.owl")
     reviews = REVIEWS.assign(text=REVIEWS.text + [f" Visit {number}." for number in REVIEWS.index])
     onsi.sample(model, reviews, ask=8, output=tmp_path / "q.csv")
     pd.read_csv(tmp_path / "q.csv").query("point == @DEAR").assign(answer="yes").to_csv(tmp_path / "a.csv", index=False)
@@ -287,7 +288,7 @@ def test_the_workbook_has_the_same_findings_and_holds_back_the_same(page, counts
 
 def test_the_command_without_quotes_holds_no_review_text(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    save_built(Ontology(MODEL.features[:3], OPINIONS), "x.owl")
+    save_built(deepcopy(Ontology(MODEL.features[:3], OPINIONS)), "x.owl")
     REVIEWS[["text"]].assign(wave=REVIEWS.ward).to_csv("ward.csv", index=False)
     assert cli("report", "x.owl", "ward.csv", "--no-quotes", "--where", "wave=old").code == 0
     html = Path("ward-report.html").read_text(encoding="utf-8")

@@ -41,6 +41,8 @@ def masked(text, public=()):
         ("Nurse May was a kind nurse.", "Nurse [name] was a kind nurse."),
         ("Thanks to Will Hunt for the treatment.", "Thanks to [name] for the treatment."),
         ("all staff sweety,kavitha,joy and amit are good", "all staff [name],[name],[name] and [name] are good"),
+        ("sister kavitha, twinkle, deepthi came", "sister [name], [name], [name] came"),
+        ("thanks to doctor A k brown", "thanks to doctor A k [name]"),
         ("THANK YOU SUNITHA AND JOHN", "THANK YOU [name] AND [name]"),
         ("follow @dance.queen99 now", "follow [name] now"),
         ("DrSmith was late", "Dr[name] was late"),
@@ -91,5 +93,6 @@ def test_a_public_name_is_kept_unless_it_is_a_persons():
 def test_a_word_that_is_not_masked_can_still_be_doubtful():
     assert masked("ask for rose at the desk") == "ask for rose at the desk"
     assert masking.may_name_someone("ask for rose at the desk")
+    assert masking.may_name_someone("seen by dr little")
     assert masking.may_name_someone("ring 07700 900123")
     assert not masking.may_name_someone("The nurses will bring the bill.")
