@@ -1,6 +1,7 @@
 """Tagging only some reviews again, saving and undoing."""
 
 import random
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from onsi.web.work.tags import MENTIONED, Tags
 from onsi.web.work.workbench import Workbench
 
 TEXTS = pd.read_csv(Path(__file__).parents[2] / "data" / "ds1.csv", nrows=150).review.tolist()
+POINT = "The wait was long"
 WORDS = ["staff", "nurses", "waiting", "wait", "room", "waiting room", "long", "bill", "hospital", "doctor", "good"]
 
 
@@ -174,3 +176,27 @@ def test_nothing_is_learned_from_the_answers_that_judge(folder):
     assert answer_and_learn(held_back) == cost.terms
     assert agreement(bench.tags) == Agreement(0, len(held_back)) != Agreement(0, 0)
     assert answer_and_learn(set(tagged) - set(held_back)) != cost.terms
+
+
+@pytest.mark.parametrize(
+    ("action", "form", "change"),
+    [
+        (actions.add_term, {"term": "queue", "to": POINT}, lambda e: e.add_term(POINT, "queue")),
+        (actions.drop_term, {"term": "long", "concept": POINT}, lambda e: e.drop_term("long", feature=POINT)),
+        (actions.move_term, {"term": "bill", "concept": "Cost", "to": POINT}, lambda e: e.move_term("bill", to=POINT)),
+        (actions.rename, {"concept": POINT, "name": "It was slow"}, lambda e: e.rename(POINT, "It was slow")),
+        (actions.merge, {"concept": "Waiting", "to": "Cost"}, lambda e: e.merge("Waiting", into="Cost")),
+        (actions.move, {"concept": POINT, "parent": "Cost"}, lambda e: e.move_feature(POINT, parent="Cost")),
+        (actions.delete, {"concept": "Waiting"}, lambda e: e.drop_feature("Waiting")),
+    ],
+)
+def test_an_action_saves_the_file_that_the_api_would(bench, folder, action, form, change):
+    with onsi.edit(bench.path) as editor:
+        editor.add_opinion("dreary", -1)
+    with onsi.edit(shutil.copy(bench.path, folder / "api.owl")) as editor:
+        change(editor)
+    with bench.settled():
+        iris = {concept.label: concept.iri for concept in bench.ontology.concepts}
+        bench.change(lambda ontology: action(ontology, bench, {key: iris.get(v, v) for key, v in form.items()}))
+    bench.flush()
+    assert bench.path.read_bytes() == (folder / "api.owl").read_bytes()

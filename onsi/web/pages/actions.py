@@ -11,6 +11,7 @@ import onsi
 from onsi.core.errors import OnsiError
 from onsi.core.wording import quoted
 from onsi.learning import answers
+from onsi.ontology.edits import Editor
 from onsi.ontology.model import OPINIONS, Feature, Ontology, Point
 from onsi.web.pages.state import desk, version
 from onsi.web.work.checking import texts_to_learn_from
@@ -62,13 +63,24 @@ def _typed(form: Form, name: str) -> str:
     raise OnsiError(f"The {name} is empty; type one.")
 
 
+@contextmanager
+def _editing(ontology: Ontology, *labels: str) -> Iterator[Editor]:
+    """`onsi.edit` copies all it gets twice, so it gets no opinion terms, and of the points' terms only those named."""
+    opinions, aside = ontology.opinions, {p.iri: p.terms for p in ontology.points if p.label not in labels}
+    ontology.opinions, ontology.points = [], [replace(p, terms=[]) if p.iri in aside else p for p in ontology.points]
+    with onsi.edit(ontology) as editor:
+        yield editor
+    ontology.opinions = opinions
+    ontology.points = [replace(point, terms=aside.get(point.iri, point.terms)) for point in ontology.points]
+
+
 @action
 def add_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
     term = _typed(form, "term")
     if form["to"] == NEW:
         return add_feature(ontology, bench, {"name": term[0].upper() + term[1:]})
     label = _concept(bench, form["to"]).label
-    with onsi.edit(ontology) as editor:
+    with _editing(ontology, label) as editor:
         editor.add_term(label, term)
     return f"Added {quoted(term)} to {quoted(label)}"
 
@@ -76,7 +88,7 @@ def add_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def drop_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
     term, label = _typed(form, "term"), _concept(bench, form["concept"]).label
-    with onsi.edit(ontology) as editor:
+    with _editing(ontology, label) as editor:
         editor.drop_term(term, feature=label)
     return f"Dropped {quoted(term)} from {quoted(label)}"
 
@@ -84,7 +96,7 @@ def drop_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def move_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
     term, source, target = _typed(form, "term"), _concept(bench, form["concept"]), _concept(bench, form["to"])
-    with onsi.edit(ontology) as editor:
+    with _editing(ontology, source.label, target.label) as editor:
         editor.move_term(term, to=target.label, feature=source.label)
     return f"Moved {quoted(term)} to {quoted(target.label)}"
 
@@ -92,7 +104,7 @@ def move_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def add_feature(ontology: Ontology, bench: Workbench, form: Form) -> str:
     name, parent = _typed(form, "name"), bench.tags.concept(form.get("parent"))
-    with onsi.edit(ontology) as editor:
+    with _editing(ontology) as editor:
         editor.add_feature(name, *filter(str.strip, [form.get("terms", "")]), parent=parent.label if parent else None)
     return f"Added the feature {quoted(name)}"
 
@@ -100,7 +112,7 @@ def add_feature(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def rename(ontology: Ontology, bench: Workbench, form: Form) -> str:
     label, name = _concept(bench, form["concept"]).label, _typed(form, "name")
-    with onsi.edit(ontology) as editor:
+    with _editing(ontology) as editor:
         editor.rename(label, name)
     return f"Renamed {quoted(label)} to {quoted(name)}"
 
@@ -108,7 +120,7 @@ def rename(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def merge(ontology: Ontology, bench: Workbench, form: Form) -> str:
     source, target = _concept(bench, form["concept"]).label, _concept(bench, form["to"]).label
-    with onsi.edit(ontology) as editor:
+    with _editing(ontology, source, target) as editor:
         editor.merge(source, into=target)
     return f"Merged {quoted(source)} into {quoted(target)}"
 
@@ -116,7 +128,7 @@ def merge(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def move(ontology: Ontology, bench: Workbench, form: Form) -> str:
     label, parent = _concept(bench, form["concept"]).label, bench.tags.concept(form["parent"])
-    with onsi.edit(ontology) as editor:
+    with _editing(ontology) as editor:
         editor.move_feature(label, parent=parent.label if parent else None)
     return f"Moved {quoted(label)} " + (f"under {quoted(parent.label)}" if parent else "to the top")
 
@@ -124,7 +136,7 @@ def move(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def delete(ontology: Ontology, bench: Workbench, form: Form) -> str:
     label = _concept(bench, form["concept"]).label
-    with onsi.edit(ontology) as editor:
+    with _editing(ontology) as editor:
         editor.drop_feature(label)
     return f"Deleted {quoted(label)}"
 
