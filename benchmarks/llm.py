@@ -84,12 +84,12 @@ def curves(path, labels, server, folder):
 def draw(results, path):
     figure, panels = plt.subplots(1, len(results), figsize=(10, 2.8), layout="constrained")
     for panel, (name, (chosen, at_random)) in zip(panels, results.items(), strict=True):
-        panel.plot(100 * np.array(SHARES), chosen, "o-", markersize=4, label="the doubtful rows")
-        panel.plot(100 * np.array(SHARES), at_random, "--", color="grey", label="random rows")
+        panel.plot(100 * np.array(SHARES), chosen, "o-", markersize=4, label="doubtful")
+        panel.plot(100 * np.array(SHARES), at_random, "--", color="grey", label="random")
         panel.set(title=name, xlabel="% of rows sent", xticks=[0, 20, 35, 50, 75, 100])
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("macro F1, replies replayed")
-    panels[0].legend(frameon=False)
+    panels[0].legend(frameon=False, loc="lower right")
     figure.savefig(path, dpi=90)
 
 
