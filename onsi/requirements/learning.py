@@ -53,7 +53,7 @@ class _Lesson:
 
 
 def learn(reviews: Sequence[str], request: Request, encoder: Encoder) -> Model:
-    meanings = [Meaning([*seed.subjects, *seed.words], encoder, request.embedding_share) for seed in request.seeds]
+    meanings = [Meaning([*seed.name_terms, *seed.words], encoder, request.embedding_share) for seed in request.seeds]
     corpus = Corpus(list(dict.fromkeys([*request.examples.texts, *reviews])), named_words=named_words(request.seeds))
     terms = candidate_terms(corpus, meanings, request, encoder)
     vectors = encoder.encode(terms)
