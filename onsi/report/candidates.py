@@ -15,7 +15,7 @@ from onsi.tagging.batches import TaggedBatch, as_frame
 from onsi.tagging.matcher import TermTable
 from onsi.text.clauses import split_clauses
 from onsi.text.english.lemmas import lemma
-from onsi.text.english.quoting import ASKS, COARSE, CONNECTIVE, FRAGMENT
+from onsi.text.english.quoting import ASKS, COARSE, CONNECTIVE, FRAGMENT, SENTENCE
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.tokens import tokenize
 
@@ -25,13 +25,14 @@ _LEAST_PRUNED = 200_000
 # What each trait adds to a quote's fitness. A strong opinion adds about 1.
 _TRAITS = {
     "^[A-Z][a-z ]": 0.4,
+    SENTENCE: 0.5,
     CONNECTIVE: -0.3,
     FRAGMENT: -0.7,
     COARSE: -3,
     "[\u2600-\u27bf\U0001f000-\U0001faff]": -1,  # emoji
-    r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w": -0.5,
+    r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w| [b-z] ": -0.6,  # careless typing
 }
-_ANSWERED, _MIXED, _ASKS_OUTRIGHT, _POINT_TERMS, _ECHO = 2.0, -1.5, 2.0, 1.5, 0.8
+_ANSWERED, _MIXED, _ASKS_OUTRIGHT, _POINT_TERMS, _ECHO = 2.0, -1.5, 2.0, 1.5, 0.5
 
 
 class Candidates:

@@ -85,7 +85,7 @@ class Context:
         title = shortened(line["label"], 120)
         title = title if line["opinion"] else f"{_ABOUT[opinion]} {title}"
         of = f" of {shortened(provider)}" if provider else " in that time" if during else ""
-        note = f"From the {count:,} reviews{of} that {'say this' if line['opinion'] else _DO[opinion]}."
+        note = f"From the {count:,} reviews{of} that {'were found to say this' if line['opinion'] else _DO[opinion]}."
         return self.book.cite(title, note, line["place"], opinion, provider, during)
 
 

@@ -26,13 +26,14 @@ _OF_FEATURE = {COMPLAINT: "People complain about", PRAISE: "People praise", REQU
 
 @dataclass
 class Finding:
-    """`count` and `sentence` are one sentence. `facts` follow it."""
+    """`count` and `sentence` are one sentence. `facts` follow it. `reviews` is the count before any check."""
 
     line: View
     heading: str
     count: str
     sentence: str
     citation: Citation | None
+    reviews: int | None = None
     facts: list[str] = field(default_factory=list)
     quotes: list[Quote] = field(default_factory=list)
 
@@ -88,7 +89,7 @@ class Findings:
             number = f"About {line['estimate']:,} reviews"
             sentence = f"{verb} ({line['estimate_low']:,} to {line['estimate_high']:,}, {line['check']})."
         citation = self._context.cite(line, opinion, count)
-        return Finding(line, heading, number, sentence, citation, quotes=self._quoted.fresh(citation, quotes))
+        return Finding(line, heading, number, sentence, citation, count, quotes=self._quoted.fresh(citation, quotes))
 
     def _fault(self, line: View) -> Finding:
         finding = self._finding(line, COMPLAINT, quotes=2)

@@ -37,7 +37,8 @@ def sheets(context: Context, findings: Findings, changes: list[View], notes: dic
 
 
 def _row(section: str, finding: Finding) -> View:
-    row = {"section": section, "point": finding.heading, "feature": finding.line["feature"]}
+    row = {"section": section, "point": finding.heading, "feature": finding.line["feature"], "reviews": finding.reviews}
+    row["estimate"] = finding.line.get("estimate") if finding.line["opinion"] else None
     row["finding"] = " ".join(filter(None, [finding.count, finding.sentence, *finding.facts]))
     return row | dict(zip(("quote", "second quote"), (quote.text for quote in finding.quotes), strict=False))
 
