@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from onsi.core.arrays import Floats
+from onsi.core.arrays import Flags, Floats, Ints
 
 # How sharply the chance of a mention rises as the summed weight passes 1.
 SLOPE = 4.0
@@ -22,6 +22,15 @@ def fit_weights(
 ) -> Floats:
     """Terms by features: the weights with which labelled clauses reach 1 and the others do not."""
     return logistic(present, labels, guess, l2_penalty, SLOPE, -1.0, lowest, highest, worth)
+
+
+def any_clause_loss(logits: Floats, reviews: Ints, labels: Flags) -> tuple[float, Floats]:
+    """The log loss where a review has a label if any of its clauses has, and its slope in each clause's logit."""
+    # Minus the logarithm of the chance that none of a review's clauses has the label.
+    none = np.full(labels.shape, 1e-9)
+    np.add.at(none, reviews, np.logaddexp(0, logits))
+    slopes = np.where(labels, np.exp(-none) / np.expm1(-none), 1)
+    return float(np.where(labels, -np.log(-np.expm1(-none)), none).sum()), slopes[reviews] * expit(logits)
 
 
 def logistic(

@@ -9,9 +9,8 @@ from scipy.special import expit, logit
 
 from onsi.cfslda.corpus import Corpus, term_counts
 from onsi.cfslda.correlation import MAX_WEIGHT, Correlated
-from onsi.cfslda.regression import fit_weights
+from onsi.cfslda.regression import any_clause_loss, fit_weights
 from onsi.cfslda.space import Space
-from onsi.cfslda.vocabulary import incidence
 from onsi.core.arrays import Flags, Floats
 from onsi.text.encoder import unit
 
@@ -70,7 +69,6 @@ class _Classifier:
         labelled = np.flatnonzero(reviews < len(labels))
         seen, self._review = np.unique(reviews[labelled], return_inverse=True)
         self._weights, self._labels = weights, labels[seen]
-        self._sum = incidence(self._review, np.arange(len(labelled)), (len(seen), len(labelled)))
         present = space.present[labelled]
         self._inputs = space.clauses[labelled], present, self._prior(present)
         sizes = [1, 1, space.clauses.shape[1], len(space.terms)]
@@ -98,11 +96,8 @@ class _Classifier:
         self._adopt(flat)
         meaning, present, prior = self._inputs
         logits = self._logits(meaning, present, prior)
-        # Minus the logarithm of the chance that no clause of a review mentions the feature.
-        none = self._sum @ np.logaddexp(0, logits).astype(float) + 1e-9
-        loss = np.where(self._labels, -np.log(-np.expm1(-none)), none).sum()
-        slopes = np.where(self._labels, np.exp(-none) / np.expm1(-none), 1)
-        errors = (slopes[self._review] * expit(logits)).astype(np.float32)
+        loss, errors = any_clause_loss(logits, self._review, self._labels)
+        errors = errors.astype(np.float32)
         by_prior = (errors * prior).sum(axis=0)
         gradient = np.vstack([errors.sum(axis=0), by_prior, meaning.T @ errors, present.T @ errors])
         return float(loss + flat @ flat / 2), (gradient * self._units).ravel() + flat

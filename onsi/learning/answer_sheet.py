@@ -10,7 +10,8 @@ import numpy as np
 from onsi.core.arrays import numbers
 from onsi.core.errors import OnsiError
 from onsi.core.wording import listed
-from onsi.learning.answers import BACKGROUND_CHARACTERS, Reply
+from onsi.learning.answers import Reply
+from onsi.learning.refitting import background
 from onsi.ontology.baseline import successor
 from onsi.ontology.model import MODEL, PERSON, Ontology
 from onsi.reviews.options import Source
@@ -53,9 +54,7 @@ def read_answers(answers: Source, ontology: Ontology, reviews: Reviews) -> Sheet
         by_row |= {batch["row"][at].as_py(): texts[at] for at in np.flatnonzero(np.isin(numbers(batch["row"]), rows))}
         others |= {review_key(text): text for text in texts if text}
         known |= {key: others[key] for key in answered & others.keys()}
-        keys = sorted(others)
-        kept = keys[: np.searchsorted(np.cumsum([len(others[key]) for key in keys]), 2 * BACKGROUND_CHARACTERS) + 1]
-        others = {key: others[key] for key in kept}
+        others = background(others)
         providers.update(
             filter(None, batch["provider"].unique().to_pylist()) if "provider" in batch.column_names else ()
         )

@@ -19,7 +19,7 @@ from onsi.text.language import Status, statuses
 from onsi.text.tokens import tokenize
 
 # A review is drawn in proportion to this power of p(1 − p). 1 would teach most, and 1/2 narrow the count most.
-DOUBT = 0.8
+DOUBT = 0.9
 
 
 class Question(NamedTuple):

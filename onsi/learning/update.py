@@ -16,14 +16,15 @@ from onsi.cfslda.settings import Preprocessing, check_seed
 from onsi.cfslda.terms import MAX_TERMS
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, check_writable
-from onsi.learning import answers as answering
 from onsi.learning.advice import QUESTIONS, answered_sheet
 from onsi.learning.answer_sheet import read_answers
+from onsi.learning.answers import record
 from onsi.learning.catalogue.source import NO_CATALOGUE, SHIPPED, load_catalogue
 from onsi.learning.examples import Examples
 from onsi.learning.opinions import MAX_OPINIONS, first_opinions, learn_opinions
 from onsi.learning.points.drafts import Statements, parse_points
 from onsi.learning.points.finding import find_points, learn_stated
+from onsi.learning.refitting import refit
 from onsi.learning.relearning import propose_features, relearn
 from onsi.learning.sampling import Sample, check_learnable, sample_reviews
 from onsi.learning.study import Study, study_of, versions
@@ -107,7 +108,7 @@ def update(
                 proposed = _learn_terms(model, study, labelled, accept, len(sample.texts), seed)
             _add_points(model, study, statements)
     if answers is not None:
-        _learn_answers(model, answers, opened)
+        _learn_answers(model, answers, opened, encoder)
     if llm and len(sheet := answered_sheet(llm, model, opened, ask or QUESTIONS, seed, dry_run)):
         _learn_answers(model, sheet, opened)
     changed = changes(before, model)
@@ -195,11 +196,11 @@ def _add_points(model: Ontology, study: Study, statements: list[str]) -> None:
         add_learned(model, learned)
 
 
-def _learn_answers(model: Ontology, answers: Source, reviews: Reviews) -> None:
+def _learn_answers(model: Ontology, answers: Source, reviews: Reviews, encoder: PathLike | None) -> None:
     sheet = read_answers(answers, model, reviews)
     log.info("Read %s answers.", f"{len(sheet.replies):,}")
     if sheet.replies:
-        answering.learn(model, sheet.texts, answering.record(model, sheet.replies), sheet.providers)
+        refit(model, sheet.texts, record(model, sheet.replies), sheet.providers, encoder)
 
 
 def _take_in(model: Ontology, features: list[Feature], opinions: list[Opinion], reviews: int, examples: int) -> None:

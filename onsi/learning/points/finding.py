@@ -1,7 +1,6 @@
 """Learn the points that were stated, or find those that recur, each under the feature that fits."""
 
 from collections.abc import Sequence
-
 from dataclasses import replace
 
 import numpy as np

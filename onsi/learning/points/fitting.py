@@ -61,6 +61,11 @@ class Draft:
     feature: str | None = None
 
 
+def may_make(chances: Floats, opinion: str) -> Flags:
+    """The clauses that are likely enough to have an opinion which makes such a point."""
+    return np.asarray(chances[:, [OPINIONS.index(each) for each in MAKES_POINT[opinion]]].sum(axis=1) >= LIKELY)
+
+
 class CueIndex:
     """Which clauses hold the cues of some drafts. `terms` are the space's, and then the cues' other words."""
 
@@ -82,8 +87,7 @@ class CueIndex:
         return [number for word in words for number in self._forms.get(self._keys[word], ())]
 
     def with_opinion(self, opinion: str) -> Flags:
-        fitting = [OPINIONS.index(each) for each in MAKES_POINT[opinion]]
-        return np.asarray(self._chances[:, fitting].sum(axis=1) >= LIKELY)
+        return may_make(self._chances, opinion)
 
     def cued(self, draft: Draft) -> Flags:
         """The clauses with the draft's opinion and one of its cues."""
@@ -150,10 +154,10 @@ def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags, strictness: 
     return fit_weights(index.counts[space.sampled[rows]], labels, guess, L2_PENALTY, highest=highest)
 
 
-def strongest(weights: Floats, uses: Floats) -> Floats:
+def strongest(weights: Floats, uses: Floats, most: int = MAX_TERMS_A_POINT, least: float = WEAKEST) -> Floats:
     """Without the weights that matter least."""
-    worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(uses + 0.2) * (np.abs(weights) >= WEAKEST)
-    return np.where((worth > 0) & (np.argsort(np.argsort(-worth, kind="stable")) < MAX_TERMS_A_POINT), weights, 0)
+    worth = np.minimum(np.abs(weights), 1) ** 2 * np.sqrt(uses + 0.2) * (np.abs(weights) >= least)
+    return np.where((worth > 0) & (np.argsort(np.argsort(-worth, kind="stable")) < most), weights, 0)
 
 
 def terms_of(labels: Sequence[str], weights: Floats) -> list[Term]:

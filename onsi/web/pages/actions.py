@@ -11,6 +11,7 @@ import onsi
 from onsi.core.errors import OnsiError
 from onsi.core.wording import quoted
 from onsi.learning import answers
+from onsi.learning.refitting import refit
 from onsi.ontology.edits import Editor
 from onsi.ontology.model import OPINIONS, Feature, Ontology, Point
 from onsi.web.pages.state import desk, version
@@ -182,5 +183,5 @@ def learn(ontology: Ontology, bench: Workbench, form: Form) -> str:
     label, reviews = _concept(bench, form["concept"]).label, bench.reviews
     providers = reviews.values(None) if reviews.has("provider") else []
     with onsi.edit(ontology) as editor:
-        answers.learn(editor.ontology, texts_to_learn_from(reviews), [label], providers)
+        refit(editor.ontology, texts_to_learn_from(reviews), [label], providers)
     return f"Learned from the answers on {quoted(label)}: {len(editor.changes):,} of its terms changed"
