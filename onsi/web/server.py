@@ -49,7 +49,7 @@ def serve(
             raise OnsiError(f"Cannot listen on port {port} ({error.strerror}); choose another --port.") from error
         try:
             if desk.ontology and source is not None:
-                with listening(notes := list[str]()):
+                with listening(notes := list[str](), logging.WARNING):
                     desk.open(desk.ontology, Collection(source, options), notes)
             address = f"http://{HOST}:{server.effective_port}/{token}/"  # type: ignore[union-attr]
             print(f"The workbench is at {address}\nKeep this window open. Ctrl+C stops it.", flush=True)

@@ -194,6 +194,13 @@ def test_from_a_dropped_export_to_a_new_ontology(serve, visit):
     page, taken = visit(server), (server.folder / "x.owl").read_bytes()
     page.locator("#upload").set_input_files({"name": "x.pdf", "mimeType": "application/pdf", "buffer": b"%PDF-1.4"})
     expect(page.locator("main .warning")).to_contain_text("x.pdf is not a table")
+    survey = pd.DataFrame(
+        {"Why?": pd.read_csv(DS1, nrows=30).review, "Anything else?": pd.read_csv(DS1).review[30:60].values}
+    )
+    page.locator("#upload").set_input_files(
+        {"name": "s.csv", "mimeType": "text/csv", "buffer": survey.to_csv().encode()}
+    )
+    expect(page.locator("main .warning")).to_contain_text("not clear which column")
     export = pd.read_csv(DS1, nrows=300).to_csv(index=False).encode()
     page.locator("#upload").set_input_files({"name": "../x.csv", "mimeType": "text/csv", "buffer": export})
     expect(page.get_by_label("Use hospital as")).to_have_value("provider")

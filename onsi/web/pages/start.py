@@ -38,14 +38,19 @@ def choose() -> str:
 
 def _found(source: Source, options: ReadOptions) -> dict[str, Any]:
     """As much as can be told of the file: its name, some values of each column, and the columns' roles."""
-    found: dict[str, Any] = {"name": "", "values": {}, "roles": {}, "refusal": "", "notes": []}
+    found: dict[str, Any] = {"name": "", "values": {}, "roles": {}, "refusal": "", "notes": [], "is_guess": False}
     try:
         inputs = inputs_of(source, options)
         table = inputs[0].open()
         values = {name: list(dict.fromkeys(filter(str.strip, cells))) for name, cells in table.sample.items()}
+        wordiest = sorted(values, key=lambda name: -sum(cell.count(" ") for cell in values[name]))
         found |= {"name": table.name, "notes": table.notes}
-        found["values"] = {name: cells[:_VALUES_SHOWN] for name, cells in values.items()}
-        columns = Reviews(inputs, options).columns
+        found["values"] = {name: values[name][:_VALUES_SHOWN] for name in wordiest}
+        try:
+            columns = Reviews(inputs, options).columns
+        except OnsiError:
+            # A command must refuse to guess the text, but here the user sees the guess and can change it.
+            columns, found["is_guess"] = Reviews(inputs, {**options, "text": wordiest[:1]}).columns, True
         found["roles"] = {name: role for role, name in columns.roles.items()} | dict.fromkeys(columns.text, "text")
     except OnsiError as error:
         found["refusal"] = str(error)

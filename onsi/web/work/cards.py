@@ -1,5 +1,6 @@
 """Reviews as a page shows them: the text in pieces with its terms marked, and its tags."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -160,6 +161,8 @@ def _pieces(text: str, shown: Span, terms: list[Term], lit: list[Span], sought: 
         yield Piece("… ")
     for start, end in pairwise([*np.flatnonzero(np.diff(styles, prepend=-1).any(axis=0)).tolist(), high - low]):
         term = terms[term_at[start] - 1] if term_at[start] else None
-        yield Piece(text[low + start : low + end], term, bool(is_lit[start]), bool(is_sought[start]))
+        # Questions that were left unanswered would show as empty lines.
+        written = re.sub(r"\n\s+", "\n", text[low + start : low + end])
+        yield Piece(written if start else written.lstrip(), term, bool(is_lit[start]), bool(is_sought[start]))
     if high < len(text):
         yield Piece(" …")

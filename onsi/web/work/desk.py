@@ -27,11 +27,12 @@ _LONGEST_NAME = 60
 
 @dataclass
 class Job:
-    """`steps` are its stages, of which `done` are over. `messages` is what it has logged."""
+    """`steps` are its stages, of which `done` are over. `messages` is all that it has logged, `warnings` included."""
 
     steps: list[str]
     done: int = 0
     messages: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     failure: str = ""
     is_running: bool = True
 
@@ -94,7 +95,7 @@ class Desk:
                 check_output(path := self._unused_path(reviews.name))
                 onsi.build(source, path, features=_items(features), points=_items(points), **options)
                 job.done += 1
-            self.open(path, reviews, job.messages)
+            self.open(path, reviews, job.warnings)
 
         with self._lock:
             if self.job and self.job.is_running:
@@ -104,7 +105,7 @@ class Desk:
 
     def _run(self, job: Job, work: Callable[[], None]) -> None:
         try:
-            with listening(job.messages):
+            with listening(job.messages), listening(job.warnings, logging.WARNING):
                 work()
         except OnsiError as error:
             job.failure = str(error)

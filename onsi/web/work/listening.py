@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 
 class _Listener(logging.Handler):
-    def __init__(self, messages: list[str]) -> None:
-        super().__init__()
+    def __init__(self, messages: list[str], level: int) -> None:
+        super().__init__(level)
         self._messages, self._thread = messages, threading.get_ident()
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -17,9 +17,9 @@ class _Listener(logging.Handler):
 
 
 @contextmanager
-def listening(messages: list[str]) -> Iterator[None]:
+def listening(messages: list[str], level: int = logging.INFO) -> Iterator[None]:
     """Append each new message that this thread logs."""
-    log, listener = logging.getLogger("onsi"), _Listener(messages)
+    log, listener = logging.getLogger("onsi"), _Listener(messages, level)
     log.addHandler(listener)
     try:
         yield

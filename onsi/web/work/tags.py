@@ -50,8 +50,10 @@ class Reading(Matcher):
     def complaints(self) -> Ints:
         """The rows of `clauses` that complain or ask for something."""
         sides = [OPINIONS.index(COMPLAINT), OPINIONS.index(REQUEST)]
-        chances = clause_opinions(self.matches.clauses, self.asked)[:, sides].sum(axis=1)
-        return np.asarray(self.clauses[chances >= CLEAR_COMPLAINT])
+        clauses = self.matches.clauses
+        is_clear = clause_opinions(clauses, self.asked)[:, sides].sum(axis=1) >= CLEAR_COMPLAINT
+        has_word = np.bincount(clauses.clause_of[clauses.tokens.is_word], minlength=len(clauses)) > 0
+        return np.asarray(self.clauses[is_clear & has_word])
 
 
 @dataclass

@@ -43,7 +43,7 @@ class Outcome:
 class Workbench:
     """A change shows first and is saved in the background, as saving takes longer than all the rest together.
 
-    `version` is new after every change. `notes` are what was said while the reviews were read and learned from, and
+    `version` is new after every change. `notes` are the warnings from reading the reviews and learning from them, and
     `estimates` those that were shown for each concept as its answers grew. Use it only inside `settled`.
     """
 
