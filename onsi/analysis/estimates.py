@@ -14,7 +14,7 @@ from onsi.tagging.summary import Summary
 from onsi.text.tokens import Floats, Ints
 
 # The standard deviations with which all bands, the tagged against the others, the slope and each band alone stray.
-LEVEL, TAGGING, SLOPE, BAND = 1.2, 1.0, 0.25, 0.6
+LEVEL, TAGGING, SLOPE, BAND = 0.9, 0.6, 0.15, 0.75
 DRAWS = 4000
 
 

@@ -7,7 +7,7 @@ from typer.core import TyperGroup
 
 # How `--help` lists the commands. To add one, put its name under its job.
 JOBS = {
-    "Learn from reviews": ("build", "sample", "update"),
+    "Learn from reviews": ("build", "sample", "catalogue", "update"),
     "Find out what they say": ("serve", "report", "count", "rank", "trends", "drivers"),
     "Tag and find reviews": ("tag", "explain", "search", "filter"),
     "Read and correct the ontology": ("show", "edit", "check", "diff", "compare"),

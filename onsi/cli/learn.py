@@ -90,6 +90,21 @@ def build(
 
 
 @app.command()
+def catalogue(
+    output: Annotated[Path | None, _option("Write it as an ontology.", "X.owl", "--output", "-o")] = None,
+    sector: Annotated[list[str] | None, _option("Only this sector's subjects. Can be repeated.", "NAME")] = None,
+) -> None:
+    """List the catalogue's sectors or their subjects, or write them as an ontology."""
+    from onsi.learning.catalogue.export import catalogue as export
+
+    subjects = export(output, sectors=sector or ())
+    if not output:
+        print_table(
+            subjects if sector else subjects.groupby("sector", as_index=False).agg(subjects=("subject", "size"))
+        )
+
+
+@app.command()
 @reads_reviews
 def update(
     ontology: OntologyFile,

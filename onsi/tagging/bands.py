@@ -10,8 +10,8 @@ from onsi.text.tokens import Flags, Floats, Ints
 
 # Ontologies store bands with their answers, so their meaning is part of the format. TAGGED and above are tagged.
 BANDS, TAGGED = 9, 6
-# Before any answer, each band's log odds of a yes.
-LOG_ODDS = np.array([-6.5, -5.0, -3.8, -3.0, -2.2, -1.4, -0.3, 0.4, 1.0])
+# Before any answer, each band's log odds of a yes, as measured on 41 points of three labelled sets.
+LOG_ODDS = np.array([-6.5, -5.0, -3.5, -3.1, -1.8, -1.0, -0.4, 0.15, 0.85])
 # The scores at which the next band begins, short of a tag and with one.
 _NEAR_MISSES, _MARGINS = (0.15, 0.4, 0.7), (1.3, 1.8)
 

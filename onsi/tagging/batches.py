@@ -1,7 +1,7 @@
 """Tag a stream of reviews a batch at a time, on every core, in bounded memory."""
 
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from onsi.core.arrays import arrow, mapped, numbers, string, strings, whole
+from onsi.core.arrays import Flags, arrow, mapped, numbers, string, strings, whole
 from onsi.core.wording import beside
+from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
 from onsi.reviews.reading import KEPT
 from onsi.reviews.repeats import REPEATED
 from onsi.tagging.answers import Read
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Matches
 from onsi.tagging.questions import OPEN, Asked, question_lean
+from onsi.tagging.reader import clause_opinions
 from onsi.tagging.summary import Summary
+from onsi.text.clauses import split_clauses
 from onsi.text.language import Status, statuses
 from onsi.text.tokens import Ints, Tokens, tokenize
 
@@ -71,11 +74,15 @@ class TaggedBatch:
 
 def match_batch(matcher: Matcher, batch: pa.Table, prompts: Sequence[str]) -> tuple[Tokens, Matches]:
     """The tokens with each text column as a text of its own, and the matches in the whole rows."""
+    answers, tokens = _tokens(batch, prompts)
+    return answers, matcher.match(tokens, Asked(answers.text_bounds, _leans(batch, prompts)))
+
+
+def _tokens(batch: pa.Table, prompts: Sequence[str]) -> tuple[Tokens, Tokens]:
     has_parts = "part_starts" in batch.column_names
     starts = numbers(whole(batch["part_starts"]).flatten()).reshape(-1, len(prompts)) if has_parts else None
     answers = tokenize(batch["text"], starts)
-    tokens = answers.joined(len(prompts)) if has_parts else answers
-    return answers, matcher.match(tokens, Asked(answers.text_bounds, _leans(batch, prompts)))
+    return answers, answers.joined(len(prompts)) if has_parts else answers
 
 
 def tag_batch(
@@ -96,7 +103,20 @@ def tag_batch(
         found, owner = found.filter(arrow(kept)), owner[kept]
     summary = Summary.of(status, owner, matches.unknown_words(is_ok))
     summary.bands, summary.answered = bands, answered
+    summary.uncovered = _uncovered(batch, prompts, is_ok & (np.bincount(owner, minlength=len(is_ok)) == 0))
     return TaggedBatch(batch, status, found, owner, summary)
+
+
+def _uncovered(batch: pa.Table, prompts: Sequence[str], is_untagged: Flags) -> Counter[str]:
+    """How many of the untagged reviews complain, and how many ask for something."""
+    untagged = batch.filter(arrow(is_untagged))
+    if not len(untagged):
+        return Counter()
+    answers, tokens = _tokens(untagged, prompts)
+    asked = Asked(answers.text_bounds, _leans(untagged, prompts))
+    clauses = split_clauses(tokens, asked.bounds)
+    said = clause_opinions(clauses, asked).argmax(axis=1)
+    return Counter({side: len(np.unique(clauses.texts[said == OPINIONS.index(side)])) for side in (COMPLAINT, REQUEST)})
 
 
 def _leans(batch: pa.Table, prompts: Sequence[str]) -> Ints:

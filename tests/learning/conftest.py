@@ -28,3 +28,8 @@ def meals():
 def named(ds1, meals):
     features = "Cost; Staff: nurse, porter; Food; Waiting time; Care; Communication"
     return onsi.build([*ds1.review, *meals], features=features)
+
+
+@pytest.fixture(scope="session")
+def sample_model(ds1_path, tmp_path_factory):
+    return onsi.build(ds1_path, tmp_path_factory.mktemp("sample") / "ds1.owl")

@@ -8,12 +8,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pyoxigraph import Literal, NamedNode
+
 from onsi.core.files import PathLike, shipped
 from onsi.ontology.model import COMPLAINT, PRAISE, REQUEST, Feature, Ontology, Term
+from onsi.ontology.owl.annotations import values_of
+from onsi.ontology.owl.parsing import to_store
 from onsi.ontology.storage import as_ontology
 
 Words = tuple[str, ...]
 SHIPPED, NO_CATALOGUE = "shipped", "none"
+OTHER_NAME = NamedNode("http://www.w3.org/2004/02/skos/core#altLabel")
 # In a cue, this stands for any sure term of the subject.
 ANY_TERM = "@"
 _KINDS = {"complaints": COMPLAINT, "requests": REQUEST, "praise": PRAISE}
@@ -79,7 +84,12 @@ def load_catalogue(source: "Ontology | PathLike | None" = None) -> Catalogue:
     if source is None or catalogue_kind(source) == NO_CATALOGUE:
         return _shipped() if source is None else Catalogue()
     ontology = as_ontology(source)
-    return Catalogue(tuple(_subject_of(feature, ontology) for feature in ontology.features), (), (*ontology.paths,))
+    names = values_of(to_store(ontology.origin), OTHER_NAME) if ontology.origin else {}
+    return Catalogue(
+        tuple(_subject_of(feature, ontology, names.get(feature.iri or "", [])) for feature in ontology.features),
+        (),
+        (*ontology.paths,),
+    )
 
 
 def catalogue_kind(source: Ontology | PathLike | None) -> str:
@@ -131,7 +141,7 @@ def _split(text: str, separator: str) -> Words:
     return tuple(filter(None, map(str.strip, text.split(separator))))
 
 
-def _subject_of(feature: Feature, ontology: Ontology) -> Subject:
+def _subject_of(feature: Feature, ontology: Ontology, other_names: list[Literal]) -> Subject:
     def between(terms: Sequence[Term], least: float, below: float = float("inf")) -> Words:
         return tuple(term.label for term in terms if least <= term.weight / (ontology.threshold or 1) < below)
 
@@ -143,4 +153,11 @@ def _subject_of(feature: Feature, ontology: Ontology) -> Subject:
             points.append(UsualPoint(point.label, point.opinion, tuple(cues)))
     above = ontology.ancestors(feature)
     sure, weak = between(feature.terms, 1), between(feature.terms, 0.3, 1)
-    return Subject(feature.label, above[-1] if above else None, (), sure, weak, tuple(points))
+    return Subject(
+        feature.label,
+        above[-1] if above else None,
+        tuple(sorted(name.value for name in other_names)),
+        sure,
+        weak,
+        tuple(points),
+    )

@@ -61,6 +61,14 @@ class Draft:
     feature: str | None = None
 
 
+def cue_weights(cues: Sequence[Cue]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for cue in cues:
+        for words, weight in zip(cue, (ALONE,) if len(cue) == 1 else (TOPIC, PREDICATE, PREDICATE), strict=False):
+            weights |= {word: max(weight, weights.get(word, 0)) for word in words}
+    return weights
+
+
 def may_make(chances: Floats, opinion: str) -> Flags:
     """The clauses that are likely enough to have an opinion which makes such a point."""
     return np.asarray(chances[:, [OPINIONS.index(each) for each in MAKES_POINT[opinion]]].sum(axis=1) >= LIKELY)
@@ -102,10 +110,9 @@ class CueIndex:
 
     def first_weights(self, draft: Draft) -> Floats:
         weights = np.zeros(len(self.terms), np.float32)
-        for cue in draft.cues:
-            for words, weight in zip(cue, (ALONE,) if len(cue) == 1 else (TOPIC, PREDICATE, PREDICATE), strict=False):
-                numbers = self.numbers(words)
-                weights[numbers] = np.maximum(weights[numbers], weight)
+        for word, weight in cue_weights(draft.cues).items():
+            numbers = self.numbers((word,))
+            weights[numbers] = np.maximum(weights[numbers], weight)
         return weights
 
 

@@ -1,0 +1,123 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import onsi
+from onsi.analysis.estimates import estimates
+from onsi.learning.questions import draw
+from onsi.ontology.model import Answer, Feature, Ontology
+from onsi.tagging.bands import BANDS, LOG_ODDS
+from onsi.tagging.summary import Summary
+
+POINT = "The wait was too long"
+
+
+@pytest.fixture(scope="module")
+def built(ds1, tmp_path_factory):
+    path = tmp_path_factory.mktemp("answers") / "x.owl"
+    return onsi.build(ds1.review[:600], path, features="Cost; Waiting time", points=POINT).origin.data
+
+
+@pytest.fixture
+def path(built, tmp_path):
+    (tmp_path / "x.owl").write_bytes(built)
+    return tmp_path / "x.owl"
+
+
+@pytest.fixture(scope="module")
+def reviews(ds1):
+    return ds1[["review"]][:600]
+
+
+def rows_with(path, reviews, label):
+    tags = onsi.tag(path, reviews)
+    return set(tags.row[(tags.feature == label) | tags.point.str.contains(label)])
+
+
+def test_answers_hold_are_never_asked_again_and_store_no_text(path, reviews):
+    asked = onsi.sample(path, reviews, ask=12)
+    assert list(asked.columns[:5]) == ["row", "feature", "point", "quote", "answer"] and len(asked) == 36
+    assert all(line.quote in reviews.review[line.row - 1] for line in asked.itertuples())
+    onsi.update(path, reviews, answers=asked.assign(answer=["yes", "No", ""] * 12))
+    for label, lines in (
+        asked.assign(yes=[True, False, None] * 12).dropna().groupby(asked.point.where(asked.point != "", asked.feature))
+    ):
+        if label != "Waiting time":  # A yes to its point also speaks for it.
+            assert [row in rows_with(path, reviews, label) for row in lines.row] == list(lines.yes)
+    answered = asked[np.arange(36) % 3 < 2]
+    assert onsi.sample(path, reviews, ask=200).merge(answered, on=["row", "feature", "point"]).empty
+    assert not any(quote in path.read_text() for quote in asked.quote if len(quote) > 40)
+    assert set(onsi.tag(path, reviews).source) == {"lookup", "person"}
+
+
+def test_a_changed_answer_replaces_the_old_and_outlives_an_update(path, reviews, ds1):
+    line = onsi.sample(path, reviews, ask=1)[:1]
+    for answer in ("yes", "no"):
+        onsi.update(path, reviews, answers=line.assign(answer=answer))
+    before = path.read_bytes()
+    onsi.update(path, reviews, answers=line.assign(answer="no"))
+    assert path.read_bytes() == before
+    onsi.update(path, ds1.review[600:900])
+    assert [answer.yes for answer in onsi.load(path).feature(POINT).answers.values()] == [False]
+    assert line.row[0] not in rows_with(path, reviews, POINT)
+
+
+def test_answers_improve_the_tags_of_other_reviews_and_check_the_count(path, reviews, ds1):
+    """Here the point is taken in a narrow sense, which the lookup cannot know."""
+    truth = set(reviews.index[reviews.review.str.contains("(?i)queue")] + 1)
+    seen = set()
+
+    def f1():
+        found, wanted = rows_with(path, reviews, POINT) - seen, truth - seen
+        return 2 * len(found & wanted) / (len(found) + len(wanted))
+
+    first = f1()
+    for _ in range(3):
+        asked = onsi.sample(path, reviews, ask=10).query("point != ''")
+        seen |= set(asked.row)
+        onsi.update(path, reviews, answers=asked.assign(answer=np.where(asked.row.isin(truth), "yes", "no")))
+    assert f1() > first
+    counts = onsi.count(path, reviews).table.set_index("point")
+    assert counts.answers[POINT] == 30 and counts.estimate_low[POINT] <= len(truth) <= counts.estimate_high[POINT]
+    assert onsi.count(path, ds1.review[600:]).table.estimate.isna().all()
+
+
+def test_answers_for_other_reviews_or_a_lost_point_are_reported_and_cost_nothing(cli, path, reviews, ds1, tmp_path):
+    asked = onsi.sample(path, reviews, ask=2).assign(answer="yes")
+    asked.assign(point=asked.point.replace(POINT, "Gone")).to_csv(tmp_path / "a.csv", index=False)
+    ds1[["review"]][700:].to_csv(tmp_path / "other.csv", index=False)
+    before = path.read_bytes()
+    result = cli("update", path, tmp_path / "other.csv", "--answers", tmp_path / "a.csv")
+    assert result.code == 0 and "'Gone'" in result.err and "not in these reviews" in result.err
+    asked.assign(answer="maybe").to_csv(tmp_path / "a.csv", index=False)
+    assert "yes or no" in cli("update", path, tmp_path / "other.csv", "--answers", tmp_path / "a.csv").err
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("options", [[], ["--ask", "2"]])
+def test_a_sample_does_not_replace_a_persons_work(cli, path, ds1_path, tmp_path, options):
+    (sheet := tmp_path / "examples.csv").write_text("corrected")
+    assert "--force" in cli("sample", path, ds1_path, "-o", sheet, *options).err
+    assert sheet.read_text() == "corrected"
+    assert cli("sample", path, ds1_path, "-o", sheet, "--force", *options).code == 0
+    assert len(pd.read_csv(sheet))
+
+
+@pytest.mark.parametrize(("shift", "questions"), [(0.0, 40), (0.7, 40), (-0.7, 40), (0.0, 10), (1.5, 200)])
+def test_intervals_cover_the_true_count(shift, questions):
+    """Each run has its own bands and its own error rates, `shift`ed in log odds from what the estimate expects."""
+    generator, inside, runs = np.random.default_rng(1), 0, 120
+    for _ in range(runs):
+        bands = generator.choice(BANDS, 4000, p=generator.dirichlet([60, 20, 6, 6, 2, 1, 1, 1, 1]))
+        odds = LOG_ODDS + shift + generator.normal(0, 0.6) + generator.normal(0, 0.6, BANDS)
+        truth = generator.random(len(bands)) < 1 / (1 + np.exp(-odds[bands]))
+        asked = draw(bands, questions, generator)
+        feature = Feature("F", answers={str(at): Answer(bool(truth[at]), band=int(bands[at])) for at in asked})
+        summary = Summary()
+        summary.answered.update(("F", str(at)) for at in asked)
+        summary.bands.update(
+            {("F", band): int(count) for band, count in enumerate(np.bincount(np.delete(bands, asked)))}
+        )
+        found = estimates(Ontology([feature]), summary)["F"]
+        inside += found.low <= truth.sum() <= found.high
+    assert inside / runs >= 0.9
