@@ -19,7 +19,7 @@ from onsi.text.language import Status, statuses
 from onsi.text.phrasebook import keys_of
 from onsi.text.tokens import Flags, Ints, tokenize
 
-# Every review stays in memory, and this many take about a gigabyte.
+# Every review stays in memory, with two bytes for each feature and point.
 MOST_REVIEWS = 250_000
 MOST_VALUES_OFFERED = 300
 # So small that the reviews of one correction already keep two cores busy.
