@@ -1,7 +1,5 @@
 """The mentions that are fittest to quote, kept as the batches pass."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,12 +9,11 @@ from onsi.analysis.quotes import fitness
 from onsi.analysis.sums.cells import Cells, Concepts
 from onsi.core.arrays import Flags, Floats, arrow, mapped, numbers
 from onsi.ontology.model import COMPLAINT, LOOKUP, NEUTRAL, OPINIONS, PRAISE, REQUEST, Ontology
+from onsi.report.quotes import content_words
 from onsi.tagging.batches import TaggedBatch, as_frame
 from onsi.tagging.matcher import TermTable
 from onsi.text.clauses import split_clauses
-from onsi.text.english.lemmas import lemma
 from onsi.text.english.quoting import ASKS, COARSE, CONNECTIVE, FRAGMENT, SENTENCE
-from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.tokens import tokenize
 
 # For each concept and opinion: the lines kept in all, and for each provider or week.
@@ -30,9 +27,10 @@ _TRAITS = {
     FRAGMENT: -0.7,
     COARSE: -3,
     "[\u2600-\u27bf\U0001f000-\U0001faff]": -1,  # emoji
-    r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w| [b-z] ": -0.6,  # careless typing
+    r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w| [b-z] |\([^)]*$": -0.6,  # careless typing
 }
-_ANSWERED, _MIXED, _ASKS_OUTRIGHT, _POINT_TERMS, _ECHO = 2.0, -1.5, 2.0, 1.5, 0.5
+_ANSWERED, _MIXED, _OTHER_SUBJECTS = 2.0, -1.5, -1.2
+_ASKS_OUTRIGHT, _POINT_TERMS, _ECHO = 2.0, 2.0, 1.5
 
 
 class Candidates:
@@ -83,31 +81,29 @@ class Candidates:
         subjects += np.bincount(clause, self._concepts.is_point[cells.concept])[clause].clip(1) - 1
         is_mixed = (np.bincount(clause, side > 0) * np.bincount(clause, side < 0) > 0)[clause]
         mood = (np.bincount(owner, side) / (np.bincount(owner) + 1))[owner]
-        clarity = _MIXED * is_mixed + (side * mood - np.log(subjects.clip(1))) / 2
+        clarity = _MIXED * is_mixed + side * mood / 2 + _OTHER_SUBJECTS * np.log2(subjects.clip(1))
         if "source" in found.column_names:
             clarity += _ANSWERED * mapped(found["source"], LOOKUP.__ne__, bool)[cells.mention]
         return np.asarray(clarity)
 
     def _point_strengths(self, lines: pd.DataFrame) -> pd.Series:
-        """From 0 to 1, how strongly a point's own terms speak for each of its lines, against its other lines."""
+        """From 0 to 1, how strongly a point's best term speaks for each of its lines, against its other lines."""
         clauses = split_clauses(tokenize(pa.array(lines["quote"])))
         found = self._point_terms.phrasebook.find(clauses)
         line = clauses.tokens.text_of[found.positions]
         point = np.searchsorted(self._points, lines["concept"].to_numpy()[line])
-        scores = np.bincount(line, self._point_terms.weights[found.entries, point], len(lines))
+        # One telling term says more than several weak ones, or than itself repeated.
+        scores = np.zeros(len(lines))
+        np.maximum.at(scores, line, self._point_terms.weights[found.entries, point])
         return pd.Series(scores, lines.index).groupby(lines["concept"]).rank(pct=True)
 
     def _echoes(self, lines: pd.DataFrame) -> list[float]:
         """The share of its point's words that each line has."""
-        statements = {place: _content(self._concepts.labels[place]) for place in self._points}
+        statements = {place: content_words(self._concepts.labels[place]) for place in self._points}
         return [
-            len(statements[place] & _content(quote)) / max(len(statements[place]), 1)
+            len(statements[place] & content_words(quote)) / max(len(statements[place]), 1)
             for place, quote in zip(lines["concept"].tolist(), lines["quote"].tolist(), strict=True)
         ]
-
-
-def _content(text: str) -> set[str]:
-    return set(map(lemma, set(re.findall(r"\w+", text.lower())) - STOP_WORDS))
 
 
 def _readability(quotes: pd.Series) -> Floats:

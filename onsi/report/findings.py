@@ -22,6 +22,12 @@ _FEATURE_WEIGHT = 0.1
 # In rating points: a smaller drop would be shown as 0.0.
 _LEAST_DROP = 0.05
 _OF_FEATURE = {COMPLAINT: "People complain about", PRAISE: "People praise", REQUEST: "People ask for changes to"}
+# For a fall, and for a rise.
+_OF_CHANGE = {
+    "point": ("Fewer people say “{}”", "More people say “{}”"),
+    "share": ("Fewer people talk about {}", "More people talk about {}"),
+    "sentiment": ("People are less happy with {}", "People are happier with {}"),
+}
 
 
 @dataclass
@@ -143,7 +149,8 @@ class Findings:
         return list(chief.values())[:_FEW]
 
     def _new(self, change: View) -> Finding:
-        heading, phrase, citation = shortened(change["label"], 120), change["phrase"], change["citation"]
+        label, phrase, citation = shortened(change["label"], 120), change["phrase"], change["citation"]
+        heading = _OF_CHANGE["point" if change["opinion"] else change["measure"]][change["change"] > 0].format(label)
         return Finding(
             change, heading, "", phrase[0].upper() + phrase[1:], citation, quotes=self._quoted.fresh(citation, 1)
         )

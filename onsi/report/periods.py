@@ -1,11 +1,13 @@
 """The report's section on trends."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 
 from onsi.analysis.periods import periods_of
 from onsi.analysis.trends import Trends
-from onsi.analysis.verdicts import change_phrase, mix_sentence, trends_verdict
+from onsi.analysis.verdicts import change_phrase, mix_sentence, shortened, trends_verdict
 from onsi.ontology.model import COMPLAINT, PRAISE
 from onsi.report.charts import trend_panel
 from onsi.report.context import COLUMN_OF, SMALLEST_CELL, Context, View, records
@@ -26,7 +28,7 @@ class Timeline:
         found = pd.concat([trends.news, trends.changes[~trends.changes["lately"]].assign(point="")])
         changes = map(context.described, records(found.sort_values("p", kind="stable")[:_MOST_CHANGES]))
         self.changes = [
-            change | {"phrase": change_phrase(self._with_names(change)), "citation": self._cite(change)}
+            change | {"phrase": self._phrase(change), "citation": self._cite(change)}
             for change in changes
             if not 0 < _mentions(change) < SMALLEST_CELL
         ]
@@ -45,6 +47,16 @@ class Timeline:
     def _with_names(self, line: View) -> View:
         week = "the week to " * (self._trends.period == "week")
         return line | {end: week + self._names[line[end]] for end in ("first", "last")}
+
+    def _phrase(self, change: View) -> str:
+        """The points behind a change are given with the way that each moved."""
+        phrase, moved = change_phrase(self._with_names(change) | {"points": ""}), defaultdict(list)
+        for label in filter(None, change["points"].split("|")):
+            is_against = (
+                change["measure"] == "sentiment" and self._context.described({"point": label})["opinion"] != PRAISE
+            )
+            moved["More" if (change["change"] > 0) != is_against else "Fewer"].append(f"“{shortened(label)}”")
+        return phrase + "".join(f" {way} say {' or '.join(labels)}." for way, labels in sorted(moved.items())[::-1])
 
     def _cite(self, change: View) -> Citation | None:
         """From the time of the change, and on its side. What is said less has no quotes."""

@@ -62,6 +62,7 @@ def providers_view(context: Context) -> View | None:
         row |= _summary(context, of_provider[row["provider"]], has_room=room > 0)
         room -= len(row["features"]) + len(row["points"])
         behind = {name: cell["rank"] / among[name] for name, cell in row["cells"].items() if cell["rank"] > 1}
+        behind.pop(row["strongest"], None)
         row["behind"] = next((name for name in sorted(behind, key=behind.__getitem__)[-1:] if behind[name] > 0.5), "")
     features = context.main_features
     return {

@@ -20,9 +20,11 @@ from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.masking import masked, may_name_someone
 
 _MAIN_QUOTES, _DETAIL_QUOTES = 6, 3
-# The fittest lines among which the typical ones are sought.
-_SHORTLIST = 40
+# The fittest lines among which the typical ones are sought, and how much being typical adds to their fitness.
+_SHORTLIST, _TYPICAL = 40, 0.4
 _LONGEST = 300
+# Two quotes that share this much of their words say the same.
+_ALIKE = 0.6
 # The best of this many lines nearly always makes its point. Of fewer, all may be misreadings.
 _MANY_LINES = 10
 _WORD = re.compile(r"(\w+(?:['’]\w+)*)")
@@ -66,7 +68,7 @@ class QuoteBook:
         self._fitness, self._echoes = lines["fitness"].to_numpy(), lines["echo"].to_numpy()
         self._of_concept = lines.groupby(["concept", "opinion"]).indices
         self._of_provider = lines.groupby(["concept", "opinion", "provider"]).indices
-        self._is_doubtful = cache(may_name_someone)
+        self._is_doubtful, self._words = cache(may_name_someone), cache(content_words)
         self.quote, self._text = cache(self._quote), cache(self._plain)
 
     def cite(
@@ -81,7 +83,7 @@ class QuoteBook:
             lines = lines[(self._dates[lines] >= during[0]) & (self._dates[lines] <= during[1])]
         if not len(lines):
             return None
-        ordered = lines.tolist() if provider else self._typical_first(lines[:_SHORTLIST]) + lines[_SHORTLIST:].tolist()
+        ordered = lines.tolist() if provider else self._typical_first(lines)
         chosen = self._nameless(ordered, _DETAIL_QUOTES if provider else _MAIN_QUOTES)
         surest = [line for line in chosen if len(lines) >= _MANY_LINES or self._echoes[line]]
         self.citations.append(Citation(len(self.citations), title, note, opinion, chosen, surest, bool(provider)))
@@ -108,21 +110,27 @@ class QuoteBook:
         return {"citations": citations, "quotes": quotes}
 
     def _typical_first(self, lines: Ints) -> list[int]:
-        scores = self._fitness[lines] + typicality([self._texts[line] for line in lines])
-        return list(lines[np.argsort(-scores, kind="stable")].tolist())
+        """Each wording once, so that copies do not vouch for each other."""
+        first: dict[str, int] = {}
+        for line in lines.tolist():
+            first.setdefault(self._texts[line].lower(), line)
+        distinct = list(first.values())
+        scores = self._fitness[distinct[:_SHORTLIST]] + _TYPICAL * typicality(list(first)[:_SHORTLIST])
+        return [distinct[at] for at in np.argsort(-scores, kind="stable")] + distinct[_SHORTLIST:]
 
     def _nameless(self, lines: list[int], most: int) -> list[int]:
         """Different quotes from different reviews. One that could name a person is used only if there is no other."""
         chosen: list[int] = []
-        seen: set[object] = set()
         for line in lines:
-            marks = {self._rows[line], self._text(line).lower()}
-            if not marks & seen and not self._is_doubtful(self._text(line)):
+            if not any(self._are_alike(line, other) for other in chosen) and not self._is_doubtful(self._text(line)):
                 chosen.append(line)
-                seen |= marks
             if len(chosen) == most:
                 break
         return chosen or lines[:1]
+
+    def _are_alike(self, line: int, other: int) -> bool:
+        first, second = self._words(self._texts[line]), self._words(self._texts[other])
+        return self._rows[line] == self._rows[other] or len(first & second) >= _ALIKE * len(first | second)
 
     def _plain(self, line: int) -> str:
         """Cut between words, so that no half of an address escapes the mask."""
@@ -152,6 +160,10 @@ class Quoted:
         quotes = sorted(map(self._book.quote, citation.surest), key=lambda quote: quote.text in self._shown)[:most]
         self._shown |= {quote.text for quote in quotes}
         return quotes
+
+
+def content_words(text: str) -> set[str]:
+    return set(map(lemma, set(_WORD.findall(text.lower())) - STOP_WORDS))
 
 
 def _marked(text: str, terms: object) -> list[str]:

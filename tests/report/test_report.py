@@ -41,7 +41,7 @@ MODEL = Ontology(
     ],
 )
 PRIVATE = "The porter was bad, ask Dr. Quillfeather on 07700 900123 or at zq@example.org"
-WORDS = {True: ["good", "very good", "really good"], False: ["bad", "very bad", "really bad"]}
+WORDS = {True: ["good", "good all week long"], False: ["bad", "bad all week long"]}
 
 
 def sample():
@@ -119,9 +119,9 @@ def test_the_first_screen_says_what_is_wrong_how_often_since_when_and_where(page
     assert re.search(r"Getting worse: first appeared in Jul 2024", rude)
     quotes = texts(page.locator("#to-fix article").first, "blockquote")
     assert len(set(quotes)) == 2
-    assert all(re.fullmatch(r"“The price was (\w+ )?bad”", quote) for quote in quotes)
+    assert all(re.fullmatch(r"“The price was bad.*”", quote) for quote in quotes)
     assert (texts(page, "#asked-for h3"), texts(page, "#loved h3")[0]) == ([MORE], KIND)
-    assert RUDE in texts(page, "#new h3")
+    assert f"More people say “{RUDE}”" in texts(page, "#new h3")
     box = page.locator("#to-fix").bounding_box()
     assert box["y"] + box["height"] <= page.viewport_size["height"]
 
@@ -176,6 +176,7 @@ def test_trends_groups_and_drivers_have_the_numbers_of_their_commands(page):
     assert len(texts(page, "#trends li:has(b)")) == len(trends.news) + (~trends.changes.lately).sum()
     staff = trends.news.query("feature == 'Staff' and measure == 'sentiment'").iloc[0]
     assert re.search(f"Staff: sentiment fell from .* to {staff.value:.2f} since Jul 2024", texts(page, "#trends")[0])
+    assert f"More say “{RUDE}”. Fewer say “{KIND}”." in texts(page, "#trends")[0]
     card = page.locator("#trends figure", has=page.locator("h3", has_text="Staff"))
     assert texts(card, "tbody td:nth-child(2)") == list(map(str, trends.table.query("feature == 'Staff'").n))
     assert card.locator(".sentiment rect").count() == 1
@@ -220,6 +221,19 @@ def test_a_quote_that_could_name_someone_is_the_last_choice_and_is_masked(report
     html = onsi.write_report(MODEL, reviews, output=tmp_path / "r.html").read_text(encoding="utf-8")
     assert "The nurse was bad &amp; slow" in html
     assert "all through the night" not in html
+
+
+def test_the_quotes_of_a_point_use_its_words_and_differ_from_each_other(tmp_path):
+    alike = ["The nurse was very rude and bad to my mother", "The nurse was very rude and bad to my old mother"]
+    reviews = [
+        *alike,
+        "We had a bad and rude nurse on the night shift",
+        *["The nurse had a very bad cold that day"] * 9,
+    ]
+    onsi.write_report(MODEL, reviews, output=tmp_path / "r.xlsx")
+    quotes = pd.read_excel(tmp_path / "r.xlsx", engine="openpyxl").loc[0, ["quote", "second quote"]].tolist()
+    assert reviews[2] in quotes
+    assert set(alike) & set(quotes)
 
 
 def test_methods_are_named_only_in_the_last_section(page):
