@@ -87,7 +87,7 @@ def build(
             encoder=load_encoder(encoder),
             seed=seed,
         )
-        ontology = _learn(study, labelled, statements, k, seed, llm and Adviser(llm, study.space, dry_run))
+        ontology = _learn(study, labelled, statements, k, seed, Adviser(llm, study.space, dry_run) if llm else None)
         ontology.settings = {"catalogue": catalogue_kind(catalogue), "sectors": "; ".join(study.subjects.sectors)}
     ontology.base_iri = base_iri
     ontology.settings |= {"method": method, "seed": seed, "reviews": len(sample.texts), "examples": len(labelled.texts)}

@@ -24,12 +24,14 @@ from onsi.tagging.matcher import Matcher
 from onsi.tagging.questions import OPEN, question_lean
 from onsi.text.encoder import load_encoder
 from onsi.text.language import Status, statuses
-from onsi.text.tokens import Ints
+from onsi.text.tokens import Floats, Ints
 
 # The encoder is too slow for a large input, so it sees a shortlist: this many times the limit, within reason.
 SHORTLIST_FACTOR, SHORTEST_LIST = 4, 2000
 # Each round's replies show where the lookup errs, and so steer the next. More rounds gain little.
 ROUNDS = 6
+# In characters. Beyond this, a review must be worth its length, or the longest would always be chosen.
+_ORDINARY_LENGTH = 1000
 
 log = logging.getLogger(__name__)
 
@@ -66,9 +68,12 @@ class Readings:
         def bands_listed() -> Ints:
             return np.frombuffer(b"".join(listed.values()), np.int8).reshape(-1, len(concepts))
 
+        def worth(some: list[Review], bands: Ints) -> Floats:
+            return rough_gains(concepts, bands, counts) / _costs(some)
+
         def best() -> dict[Review, bytes]:
             """Hashes break the many ties, so that no part of the input is favoured."""
-            gains = dict(zip(listed, rough_gains(concepts, bands_listed(), counts).round(12).tolist(), strict=True))
+            gains = dict(zip(listed, worth(list(listed), bands_listed()).round(12).tolist(), strict=True))
             ranked = sorted(listed, key=lambda review: (-gains[review], review_key(review.text), review))
             return {review: listed[review] for review in ranked[:size]}
 
@@ -77,11 +82,11 @@ class Readings:
             fits = np.array([len(review.text) <= LONGEST_REVIEW for review in found], bool)
             too_long += int((~fits).sum())
             if floor is not None:
-                fits &= rough_gains(concepts, bands, counts) >= rough_gains(concepts, floor, counts).min()
+                fits &= worth(found, bands) >= worth(*floor).min()
             listed.update(zip(compress(found, fits), map(bytes, bands[fits]), strict=True))
             if len(listed) > 2 * size:
                 listed = best()
-                floor = bands_listed()
+                floor = list(listed), bands_listed()
         if too_long:
             log.info("Rows of over %s characters are left to OnSI: %s.", f"{LONGEST_REVIEW:,}", f"{too_long:,}")
         listed = best()
@@ -104,7 +109,8 @@ class Readings:
         doubt, is_sent = Doubt(self._ontology.concepts, bands, vectors), np.zeros(len(reviews), bool)
         size = max(ceil(total / ROUNDS / BATCH_ITEMS), AT_ONCE // 2) * BATCH_ITEMS
         for start in range(0, total, size):
-            chosen = np.argsort(np.where(is_sent, np.inf, -doubt.gains()), kind="stable")[: min(size, total - start)]
+            worth = np.where(is_sent, -np.inf, doubt.gains() / _costs(reviews))
+            chosen = np.argsort(-worth, kind="stable")[: min(size, total - start)]
             is_sent[chosen] = True
             yield [reviews[place] for place in chosen]
             for place in chosen.tolist():
@@ -124,6 +130,10 @@ class Readings:
         # What comes later wins: a feature's own opinion over that of one below it, and a point's over both.
         own.sort(key=lambda pair: (isinstance(pair[0], Point), -len(self._ontology.ancestors(pair[0]))))
         return inherited + own
+
+
+def _costs(reviews: list[Review]) -> Floats:
+    return np.array([max(len(review.text) / _ORDINARY_LENGTH, 1.0) for review in reviews])
 
 
 def reviews_in(batch: pa.Table, prompts: Sequence[str]) -> list[Review]:

@@ -81,6 +81,12 @@ def test_the_doubtful_rows_are_chosen_from_the_whole_input(service, ontology, tm
     assert len(service.items) == 5 and all("plate" in item for item in service.items)
 
 
+def test_a_long_review_must_be_worth_its_length(service, ontology):
+    short = "My plate was empty."
+    onsi.tag(ontology, [short + " The staff were kind." * 300, short], llm=service.model(share=0.5))
+    assert service.items == [f'1. "{short}"']
+
+
 def test_replies_steer_the_next_round():
     """Both features are tagged alike, but only the first one's tags turn out to be wrong."""
     bands = np.repeat([[7, 0], [0, 7]], 50, axis=0)
