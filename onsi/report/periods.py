@@ -1,7 +1,5 @@
 """The report's section on trends."""
 
-from collections import defaultdict
-
 import numpy as np
 import pandas as pd
 
@@ -49,14 +47,14 @@ class Timeline:
         return line | {end: week + self._names[line[end]] for end in ("first", "last")}
 
     def _phrase(self, change: View) -> str:
-        """The points behind a change are given with the way that each moved."""
-        phrase, moved = change_phrase(self._with_names(change) | {"points": ""}), defaultdict(list)
+        """With the point behind the change that rose most, and the one that fell most."""
+        moved: dict[str, str] = {}
         for label in filter(None, change["points"].split("|")):
-            is_against = (
-                change["measure"] == "sentiment" and self._context.described({"point": label})["opinion"] != PRAISE
-            )
-            moved["More" if (change["change"] > 0) != is_against else "Fewer"].append(f"“{shortened(label)}”")
-        return phrase + "".join(f" {way} say {' or '.join(labels)}." for way, labels in sorted(moved.items())[::-1])
+            is_praise = self._context.described({"point": label})["opinion"] == PRAISE
+            rose = (change["change"] > 0) == (is_praise or change["measure"] == "share")
+            moved.setdefault("More" if rose else "Fewer", shortened(label))
+        behind = [f"{way} say “{moved[way]}”." for way in ("More", "Fewer") if way in moved]
+        return " ".join([change_phrase(self._with_names(change) | {"points": ""}), *behind])
 
     def _cite(self, change: View) -> Citation | None:
         """From the time of the change, and on its side. What is said less has no quotes."""
