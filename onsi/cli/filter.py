@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from onsi.cli.app import app
-from onsi.cli.learn import Encoder, Examples, Seed
+from onsi.cli.learn import Catalogue, Encoder, Examples, Seed
 from onsi.cli.options import Output, ReviewFiles, reads_reviews
-from onsi.requirements.defaults import EMBEDDING_SHARE, SOCIAL_REQUIREMENTS, THRESHOLD
+from onsi.requirements.defaults import EMBEDDING_SHARE, THRESHOLD
 from onsi.reviews.options import ReadOptions
+from onsi.text.english.requirement_words import SOCIAL_REQUIREMENTS
 
 _REQUIREMENTS = f'Such as "privacy; safety: scam, abuse". By default: {", ".join(SOCIAL_REQUIREMENTS)}.'
 _LAMBDA = "The embedding's share of relatedness: 0 is WordNet alone, 1 the embedding alone."
@@ -23,6 +24,7 @@ def filter_reviews(
     options: ReadOptions,
     requirements: Annotated[str | None, typer.Option(metavar="LIST", help=_REQUIREMENTS)] = None,
     examples: Examples = None,
+    catalogue: Catalogue = None,
     all_rows: Annotated[bool, typer.Option("--all", help="A line for every row and requirement, met or not.")] = False,
     output: Output = None,
     save: Annotated[Path | None, typer.Option(metavar="X.owl", help="Store the requirements as an ontology.")] = None,
@@ -39,6 +41,7 @@ def filter_reviews(
         files,
         requirements,
         examples=examples,
+        catalogue=catalogue,
         all_rows=all_rows,
         output=output or "-",
         save=save,

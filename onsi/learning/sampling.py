@@ -40,10 +40,15 @@ class Sample:
 def sample_reviews(
     reviews: Reviews, options: Preprocessing, seed: int, author: str | None = None, english_only: bool = True
 ) -> Sample:
+    return sample_tables(_by_regular_authors(reviews, author, options.min_author_reviews), options, seed, english_only)
+
+
+def sample_tables(batches: Iterable[pa.Table], options: Preprocessing, seed: int, english_only: bool = True) -> Sample:
+    """Each batch has the column `text`, and perhaps `provider`."""
     chosen: dict[bytes, str] = {}
     providers: set[str] = set()
     rows, longest = 0, options.max_words * MAX_CHARACTERS_A_WORD
-    for batch in _by_regular_authors(reviews, author, options.min_author_reviews):
+    for batch in batches:
         rows += batch.num_rows
         if "provider" in batch.column_names:
             providers.update(filter(None, batch["provider"].unique().to_pylist()))

@@ -13,10 +13,11 @@ from onsi.cfslda.seeds import Features
 from onsi.core.arrays import strings
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
+from onsi.ontology.model import Ontology
+from onsi.requirements.batches import batches
 from onsi.requirements.defaults import EMBEDDING_SHARE, THRESHOLD
-from onsi.requirements.learning import learn
+from onsi.requirements.learning import learn, learning_corpus
 from onsi.requirements.request import Request
-from onsi.requirements.sampling import batches, learning_sample
 from onsi.reviews.options import Source
 from onsi.text.clauses import split_clauses
 from onsi.text.encoder import load_encoder
@@ -31,19 +32,22 @@ class BagOfRequirements(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         requirements: Features | None = None,
         *,
         examples: "Source | None" = None,
+        catalogue: Ontology | PathLike | None = None,
         embedding_share: float = EMBEDDING_SHARE,
         threshold: float = THRESHOLD,
         seed: int = 0,
         encoder: PathLike | None = None,
     ) -> None:
-        self.requirements, self.examples = requirements, examples
+        self.requirements, self.examples, self.catalogue = requirements, examples, catalogue
         self.embedding_share, self.threshold = embedding_share, threshold
         self.seed, self.encoder = seed, encoder
 
     def fit(self, texts: Iterable[str], y: object = None) -> Self:
         """`y` belongs to a pipeline's later steps. Labels for the requirements go in `examples`."""
-        request = Request(self.requirements, self.examples, self.embedding_share, self.threshold, self.seed)
-        self.model_ = learn(learning_sample(_as_arrow(texts), self.seed), request, load_encoder(self.encoder))
+        request = Request(
+            self.requirements, self.examples, self.catalogue, self.embedding_share, self.threshold, self.seed
+        )
+        self.model_ = learn(learning_corpus(_as_arrow(texts), request), request, load_encoder(self.encoder))
         return self
 
     def fit_transform(self, texts: Iterable[str], y: object = None) -> Floats:

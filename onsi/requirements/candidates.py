@@ -13,32 +13,45 @@ from onsi.text.encoder import Encoder
 from onsi.text.english.lemmas import is_english, term_form
 from onsi.text.english.lexicon import part_of_speech
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Flags, tokenize
+from onsi.text.phrasebook import Key, keys_of
+from onsi.text.tokens import Flags, Floats, tokenize
 
-RARE_WORDS, TELLING_PAIRS = 4000, 400
+# These bound the encoder's work. Rare words are taken in the sample's order, and pairs by how much they tell.
+RARE_WORDS, TELLING_PAIRS = 2000, 400
+# A pair in fewer examples than this could be one person's words.
+PAIR_EXAMPLES = 3
 
 
-def candidate_terms(corpus: Corpus, meanings: Sequence[Meaning], request: Request, encoder: Encoder) -> list[str]:
-    """Seed words, the sample's vocabulary, and related words that the sample has only once or not at all."""
+def candidate_terms(
+    corpus: Corpus, meanings: Sequence[Meaning], request: Request, encoder: Encoder
+) -> tuple[list[str], Floats]:
+    """The terms, and their relatedness to each requirement.
+
+    They are the seed words, the sample's vocabulary, the catalogue's terms, and related words that the sample has only
+    once or not at all.
+    """
     vocabulary = corpus.vocabulary
-    # Only the suspects' vectors matter here, so the other terms are not encoded.
-    suspects = encoder.encode(np.where(vocabulary.maybe_names, vocabulary.terms, "").tolist())
-    usable = list(compress(vocabulary.terms, ~vocabulary.names(suspects, encoder)))
-    rare = _rare_words(corpus)
-    vectors = encoder.encode(rare)
-    is_related = np.max([meaning.relatedness(rare, vectors) for meaning in meanings], axis=0) > request.threshold
-    proposed = [
+    known = encoder.encode(vocabulary.terms)
+    usable = list(compress(vocabulary.terms, ~vocabulary.names(known, encoder)))
+    wanted = [
         *(word for meaning in meanings for word in meaning.words),
         *usable,
+        *(term for meaning in meanings for term in meaning.listed),
         *_telling_pairs(request.examples.texts, request.truth, set(usable)),
-        *np.array(rare, object)[is_related],
         *(word for meaning in meanings for word in meaning.wordnet_neighbours() if word.isalpha()),
     ]
-    distinct: dict[tuple[str, ...], str] = {}
-    for key, term in zip(keys_of(proposed), proposed, strict=True):
-        distinct.setdefault(key, term)
-    return list(distinct.values())
+    proposed = [*wanted, *_rare_words(corpus)]
+    first: dict[Key, int] = {}
+    for place, key in enumerate(keys_of(proposed)):
+        first.setdefault(key, place)
+    terms = [proposed[place] for place in first.values()]
+    vector_of = dict(zip(vocabulary.terms, known, strict=True))
+    others = [term for term in terms if term not in vector_of]
+    vector_of.update(zip(others, encoder.encode(others), strict=True))
+    vectors = np.array([vector_of[term] for term in terms])
+    relatedness = np.column_stack([meaning.relatedness(terms, list(first), vectors) for meaning in meanings])
+    kept = (np.array(list(first.values())) < len(wanted)) | (relatedness.max(axis=1) > request.threshold)
+    return list(compress(terms, kept)), relatedness[kept]
 
 
 def _rare_words(corpus: Corpus) -> list[str]:
@@ -52,8 +65,11 @@ def _rare_words(corpus: Corpus) -> list[str]:
 def _telling_pairs(examples: Sequence[str], truth: Flags, vocabulary: set[str]) -> list[str]:
     """Adjacent words that go with a label or against it, such as "my data". One of the two may be a stop word."""
     tokens = tokenize(examples)
-    worth = tokens.lookup(lambda word: 2 * (term_form(word) in vocabulary) or word in STOP_WORDS, int)
-    starts = np.flatnonzero((worth[:-1] + worth[1:] >= 3) & (tokens.text_of[:-1] == tokens.text_of[1:]))
+    is_term = tokens.lookup(lambda word: term_form(word) in vocabulary, bool)
+    fits = is_term | tokens.lookup(STOP_WORDS.__contains__, bool)
+    starts = np.flatnonzero(
+        fits[:-1] & fits[1:] & (is_term[:-1] | is_term[1:]) & (tokens.text_of[:-1] == tokens.text_of[1:])
+    )
     if not len(starts):
         return []
     pairs, columns = np.unique(
@@ -61,6 +77,6 @@ def _telling_pairs(examples: Sequence[str], truth: Flags, vocabulary: set[str]) 
     )
     uses = incidence(tokens.text_of[starts], columns, (len(examples), len(pairs))) > 0
     users = uses.sum(axis=0)
-    surprise = ((uses.T @ (truth - truth.mean(axis=0))) ** 2).sum(axis=1) / users * (users >= 3)
+    surprise = ((uses.T @ (truth - truth.mean(axis=0))) ** 2).sum(axis=1) / users * (users >= PAIR_EXAMPLES)
     best = np.argsort(-surprise, kind="stable")[: min(TELLING_PAIRS, np.count_nonzero(surprise))]
     return [f"{tokens.words[first]} {tokens.words[second]}" for first, second in pairs[best]]

@@ -1,14 +1,6 @@
 """The defaults of `onsi filter`. Importing this loads no library."""
 
-SOCIAL_REQUIREMENTS = {
-    "privacy": [],
-    "security": ["hackers", "fraud"],
-    "safety": ["harassment", "danger"],
-    "freedom of expression": ["censorship", "free speech"],
-    "fairness": ["discrimination", "bias"],
-    "accessibility": ["disability", "blindness", "dyslexia"],
-    "transparency": ["misleading", "undisclosed"],
-    "well-being": ["mental health", "addiction"],
-}
+# The λ of relatedness. WordNet alone finds far less than the embedding alone.
 EMBEDDING_SHARE = 0.8
+# From this relatedness a clause is more often about a requirement than not.
 THRESHOLD = 0.32

@@ -1,18 +1,24 @@
 """Step 2: a requirement's enriched vector. Relatedness proposes its weights and labelled reviews correct them."""
 
 import numpy as np
-from scipy import optimize, sparse
-from scipy.special import expit
+from scipy import sparse
 
+from onsi.cfslda.regression import logistic
+from onsi.core.arrays import Floats, Ints
+from onsi.requirements.relatedness import SURE
 from onsi.text.clauses import Clauses
-from onsi.text.tokens import Floats
 
-# The log odds that a review is relevant are GAIN × (score − EVEN_ODDS). A score of 1, an ontology's threshold, is
+# The log odds that a review is relevant are SLOPE × (score − EVEN_ODDS). A score of 1, an ontology's threshold, is
 # then a chance of about a third, where a missed review and a wrong one cost the same F1.
-GAIN, EVEN_ODDS = 2.2, 1.3
-FREEDOM = 2.5
+SLOPE, EVEN_ODDS = 2.2, 1.3
+# A first weight rises with relatedness along this power, so that the many barely related terms add up to little.
+SEED_WEIGHT, CURVE = 3, 1.5
+# The standard deviation of the prior around a first weight grows with relatedness: related terms move more readily.
+LEAST_DEVIATION, DEVIATION = 0.2, 1.4
+# A smaller weight changes hardly a verdict.
 LEAST_WEIGHT = 0.05
-USUAL_TOKENS = 30
+# Between these lengths in tokens, a term counts by the inverse square root of the review's length.
+SHORT_REVIEW, LONG_REVIEW = 30, 240
 
 
 def bag_of_words(clauses: Clauses, counts: sparse.csr_array) -> sparse.csr_array:
@@ -23,36 +29,28 @@ def bag_of_words(clauses: Clauses, counts: sparse.csr_array) -> sparse.csr_array
     tokens = clauses.tokens
     found = counts.tocoo()
     bag = sparse.csr_array((found.data, (clauses.texts[found.row], found.col)), (tokens.text_count, counts.shape[1]))
-    worth = 1 / np.sqrt(np.clip(np.diff(tokens.text_bounds) / USUAL_TOKENS, 1, 8))
+    worth = np.sqrt(SHORT_REVIEW / np.clip(np.diff(tokens.text_bounds), SHORT_REVIEW, LONG_REVIEW))
     bag.data = np.repeat(worth, np.diff(bag.indptr))
     return bag
 
 
 def first_weights(relatedness: Floats, threshold: float) -> Floats:
     """0 up to the threshold, and for a seed word enough in a review of any length."""
-    return np.asarray(3 * (np.maximum(relatedness - threshold, 0) / (1 - threshold)) ** 1.5)
+    return np.asarray(SEED_WEIGHT * (np.maximum(relatedness - threshold, 0) / (1 - threshold)) ** CURVE)
 
 
 def corrected(weights: Floats, relatedness: Floats, bag: sparse.csr_array, truth: Floats, most: int) -> Floats:
-    """The weights moved towards the truth, with at most `most` terms left. Related terms move more readily."""
-    reach = 0.3 + 2 * np.maximum(relatedness, 0)
-    fitted = _logistic(bag, truth, weights, reach)
-    importance = np.abs(fitted) * np.sqrt(1 + (bag > 0).sum(axis=0)) * (np.abs(fitted) >= LEAST_WEIGHT)
-    kept = np.argsort(np.where(relatedness == 1, -np.inf, -importance), kind="stable")[:most]
-    kept = kept[(importance[kept] > 0) | (relatedness[kept] == 1)]
+    """The weights moved towards the truth. Beside the seed words and the catalogue's sure terms, `most` terms stay."""
+    l2_penalty = (LEAST_DEVIATION + DEVIATION * relatedness) ** -2
+
+    def fitted(terms: Ints) -> Floats:
+        guess, penalty = weights[terms, None], l2_penalty[terms, None]
+        return logistic(bag[:, terms], truth[:, None], guess, penalty, SLOPE, -EVEN_ODDS).ravel()
+
+    sizes = np.abs(fitted(np.arange(len(weights))))
+    importance = sizes * np.sqrt(1 + (bag > 0).sum(axis=0)) * (sizes >= LEAST_WEIGHT) * (relatedness < SURE)
+    best = np.argsort(-importance, kind="stable")[: min(most, np.count_nonzero(importance))]
+    kept = np.append(np.flatnonzero(relatedness >= SURE), best)
     result = np.zeros(len(weights))
-    result[kept] = _logistic(bag[:, kept], truth, weights[kept], reach[kept]).round(3)
+    result[kept] = fitted(kept).round(3)
     return np.where(np.abs(result) >= LEAST_WEIGHT, result, 0)
-
-
-def _logistic(bag: sparse.csr_array, truth: Floats, start: Floats, reach: Floats) -> Floats:
-    """Logistic regression that shrinks towards `start` rather than zero, which scikit-learn's cannot."""
-
-    def loss(steps: Floats) -> tuple[float, Floats]:
-        odds = GAIN * (bag @ start - EVEN_ODDS) + bag @ (reach * steps)
-        penalty = steps / FREEDOM
-        value = np.logaddexp(0, odds).sum() - truth @ odds + penalty @ steps / 2
-        return value, reach * (bag.T @ (expit(odds) - truth)) + penalty
-
-    steps = optimize.minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", tol=1e-6).x
-    return np.asarray(start + reach * steps / GAIN)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.seeds import Features
 from onsi.core.arrays import arrow, strings
 from onsi.core.errors import OnsiError
@@ -18,12 +19,12 @@ from onsi.learning.opinions import first_opinions
 from onsi.ontology.model import Ontology
 from onsi.ontology.storage import check_replaceable, save_built
 from onsi.output.writing import check_table_output, write_table
+from onsi.requirements.batches import batches
 from onsi.requirements.defaults import EMBEDDING_SHARE, THRESHOLD
 from onsi.requirements.informative import Kind, KindReader, fingerprints, in_floods
-from onsi.requirements.learning import learn
+from onsi.requirements.learning import learn, learning_corpus
 from onsi.requirements.model import Model
 from onsi.requirements.request import Request
-from onsi.requirements.sampling import batches, learning_sample
 from onsi.requirements.summary import FilterSummary
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import open_reviews
@@ -52,6 +53,7 @@ def filter_reviews(
     requirements: Features | None = None,
     *,
     examples: "Source | None" = None,
+    catalogue: Ontology | PathLike | None = None,
     all_rows: bool = False,
     output: PathLike | None = None,
     save: PathLike | None = None,
@@ -67,20 +69,20 @@ def filter_reviews(
     The frame has the counts in `attrs["summary"]`. With `output`, the lines go to that file ("-" is standard output)
     and only the counts are returned.
     """
-    request = Request(requirements, examples, embedding_share, threshold, seed)
+    request = Request(requirements, examples, catalogue, embedding_share, threshold, seed)
     # The filter sets floods of copies aside itself, and says so.
     options.setdefault("repeats", "keep")
     reviews = open_reviews(source, **options)
-    _check_outputs(output, save, force, [*reviews.paths, *request.examples.paths])
+    _check_outputs(output, save, force, [*reviews.paths, *request.examples.paths, *request.catalogue.paths])
     table = reviews.table()
-    sample = learning_sample(table["text"], seed)
-    log.info("Learning from %s distinct reviews.", f"{len(sample):,}")
-    model, reader = learn(sample, request, load_encoder(encoder)), KindReader(sample, load_encoder(encoder))
+    corpus = learning_corpus(table["text"], request)
+    log.info("Learning from %s distinct reviews.", f"{len(corpus.texts):,}")
+    model, reader = learn(corpus, request, load_encoder(encoder)), KindReader(corpus, load_encoder(encoder))
     found = list(in_parallel(lambda texts: _look_up(texts, model, reader), batches(table["text"])))
     kinds = _with_floods(found)
     summary = FilterSummary.of(kinds, model.names, np.vstack([batch.relevant for batch in found]))
     if save is not None:
-        save_built(_as_ontology(model, sample, request, seed), save, force=force)
+        save_built(_as_ontology(model, corpus, request), save, force=force)
     lines = _lines(table, found, kinds == Kind.INFORMATIVE, model.names, all_rows)
     if output is None:
         frame: pd.DataFrame = pa.concat_tables(lines).to_pandas()
@@ -100,9 +102,9 @@ def _check_outputs(output: PathLike | None, save: PathLike | None, force: bool, 
             raise OnsiError("--save and --output name the same file; give each its own.")
 
 
-def _as_ontology(model: Model, sample: list[str], request: Request, seed: int) -> Ontology:
-    ontology = Ontology(model.features(), first_opinions(sorted(set(map(term_form, tokenize(sample).words)))))
-    ontology.settings = {"method": "bag-of-requirements", "seed": seed, "reviews": len(sample)}
+def _as_ontology(model: Model, corpus: Corpus, request: Request) -> Ontology:
+    ontology = Ontology(model.features(), first_opinions(sorted(set(map(term_form, corpus.clauses.tokens.words)))))
+    ontology.settings = {"method": "bag-of-requirements", "seed": request.seed, "reviews": len(corpus.texts)}
     ontology.settings |= {"lambda": request.embedding_share, "relatedness": request.threshold}
     return ontology
 

@@ -1,9 +1,7 @@
 """Tell the reviews that a team can act on from empty praise, gibberish and spam."""
 
 import zlib
-from collections.abc import Sequence
 from enum import IntEnum
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -13,11 +11,11 @@ from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.vocabulary import incidence
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
+from onsi.text.english import review_kinds
 from onsi.text.english.lemmas import is_english, lemma
 from onsi.text.language import Status, statuses
 from onsi.text.tokens import Flags, Floats, Ints, Tokens
 
-PATTERNS = Path(__file__).with_name("kinds.txt")
 SAMPLE_CLAUSES, SAMPLE_REVIEWS = 4000, 10_000
 FLOOD_COPIES, FLOOD_WORDS, LONG_WORDS = 5, 6, 15
 
@@ -34,11 +32,11 @@ class Kind(IntEnum):
 
 
 class KindReader:
-    """The encoder judges a sample of clauses by their likeness to kinds.txt. Its verdicts become weights of words."""
+    """The encoder classifies a sample of clauses, and its verdicts become weights of words."""
 
-    def __init__(self, reviews: Sequence[str], encoder: Encoder) -> None:
+    def __init__(self, reviews: Corpus, encoder: Encoder) -> None:
         patterns, kinds = _patterns()
-        corpus = Corpus([*patterns, *reviews[:SAMPLE_REVIEWS]])
+        corpus = Corpus([*patterns, *reviews.texts[:SAMPLE_REVIEWS]])
         clauses = corpus.clauses
         chosen = corpus.distinct_clauses(np.arange(len(clauses)), SAMPLE_CLAUSES)
         vectors = encoder.encode([corpus.quotes[clause] for clause in chosen])
@@ -81,12 +79,7 @@ class KindReader:
 
 
 def _patterns() -> tuple[list[str], Ints]:
-    kinds, kind = {}, Kind.VAGUE
-    for line in PATTERNS.read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            kind = Kind[line.strip("[]")]
-        elif line and not line.startswith("#"):
-            kinds[line] = kind
+    kinds = {text: kind for kind in list(Kind)[:4] for text in getattr(review_kinds, kind.name)}
     return list(kinds), np.array(list(kinds.values()))
 
 

@@ -1,33 +1,40 @@
 """Learn the requirements from a bounded sample of the reviews, and from examples if there are any."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from onsi.cfslda.corpus import Corpus, term_counts
 from onsi.cfslda.seeds import named_words
+from onsi.cfslda.settings import Preprocessing
+from onsi.core.errors import OnsiError
+from onsi.learning.sampling import sample_tables
+from onsi.requirements.batches import batches
 from onsi.requirements.candidates import candidate_terms
-from onsi.requirements.confidence import judge_reviews
 from onsi.requirements.enrichment import bag_of_words, corrected, first_weights
 from onsi.requirements.model import Model
 from onsi.requirements.neighbours import Neighbours
+from onsi.requirements.pseudo_labels import pseudo_labels
 from onsi.requirements.relatedness import Meaning
 from onsi.requirements.request import Request
+from onsi.requirements.subjects import subjects_of_requirements
 from onsi.text.encoder import Encoder
 from onsi.text.tokens import Flags, Floats, Ints
 
-CLAUSES_EACH, CLAUSES_IN_ALL = 4000, 8000
+# The encoder takes most of the time. It reads this many tokens of clauses for one requirement, and for all.
+TOKENS_EACH, TOKENS_IN_ALL = 30_000, 40_000
+# Examples bear out more terms than pseudo-labels do.
 MOST_TERMS, MOST_TERMS_TAUGHT = 100, 400
 # A review is a confident case if its chance is within this of 0 or 1.
-SURE = 0.3
+CONFIDENT = 0.3
 # With fewer examples than this for or against a requirement, the confident cases vote beside them.
 ENOUGH_EXAMPLES = 30
 
 
 @dataclass
-class _Lesson:
+class _Fit:
     """One requirement's enriched vector, and the texts that its classifier learns from."""
 
     weights: Floats
@@ -37,11 +44,11 @@ class _Lesson:
 
     @classmethod
     def unlabelled(
-        cls, relatedness: Floats, threshold: float, bag: sparse.csr_array, judged: Ints, chances: Floats
-    ) -> "_Lesson":
-        weights = corrected(first_weights(relatedness, threshold), relatedness, bag[judged], chances, MOST_TERMS)
+        cls, relatedness: Floats, threshold: float, bag: sparse.csr_array, labelled: Ints, chances: Floats
+    ) -> "_Fit":
+        weights = corrected(first_weights(relatedness, threshold), relatedness, bag[labelled], chances, MOST_TERMS)
         voters, relevant = np.zeros((2, bag.shape[0]), bool)
-        voters[judged], relevant[judged] = np.minimum(chances, 1 - chances) < SURE, chances > 0.5
+        voters[labelled], relevant[labelled] = np.minimum(chances, 1 - chances) < CONFIDENT, chances > 0.5
         return cls(weights, relatedness, voters, relevant)
 
     def teach(self, bag: sparse.csr_array, truth: Flags) -> None:
@@ -52,31 +59,38 @@ class _Lesson:
         self.voters[:size], self.relevant[:size] = True, truth
 
 
-def learn(reviews: Sequence[str], request: Request, encoder: Encoder) -> Model:
-    meanings = [Meaning([*seed.name_terms, *seed.words], encoder, request.embedding_share) for seed in request.seeds]
-    corpus = Corpus(list(dict.fromkeys([*request.examples.texts, *reviews])), named_words=named_words(request.seeds))
-    terms = candidate_terms(corpus, meanings, request, encoder)
-    vectors = encoder.encode(terms)
+def learning_corpus(texts: pa.Array | pa.ChunkedArray, request: Request) -> Corpus:
+    """The examples, and then a sample of the reviews."""
+    tables = (pa.table({"text": batch}) for batch in batches(texts))
+    sample = sample_tables(tables, Preprocessing(), request.seed, english_only=False)
+    if not sample.texts:
+        raise OnsiError("No row has any text to learn from; check the file, or name the reviews' column with --text.")
+    return Corpus(list(dict.fromkeys([*request.examples.texts, *sample.texts])), named_words=named_words(request.seeds))
+
+
+def learn(corpus: Corpus, request: Request, encoder: Encoder) -> Model:
+    named = zip(request.seeds, subjects_of_requirements(request, corpus.clauses, encoder), strict=True)
+    meanings = [Meaning(seed, subjects, encoder, request.embedding_share) for seed, subjects in named]
+    terms, relatedness = candidate_terms(corpus, meanings, request, encoder)
     counts = term_counts(corpus.clauses, terms)
     bag = bag_of_words(corpus.clauses, counts)
-    budget = min(CLAUSES_EACH, CLAUSES_IN_ALL // len(meanings))
-    lessons = []
-    for meaning, truth in zip(meanings, request.truth.T, strict=True):
-        relatedness = meaning.relatedness(terms, vectors)
-        cases = judge_reviews(corpus, counts, relatedness, meaning, encoder, request.threshold, budget)
-        lessons.append(_Lesson.unlabelled(relatedness, request.threshold, bag, *cases))
+    budget = min(TOKENS_EACH, TOKENS_IN_ALL // len(meanings))
+    fits = []
+    for meaning, related, truth in zip(meanings, relatedness.T, request.truth.T, strict=True):
+        labels = pseudo_labels(corpus, counts, related, meaning, encoder, request.threshold, budget)
+        fits.append(_Fit.unlabelled(related, request.threshold, bag, *labels))
         if truth.any():
-            lessons[-1].teach(bag, truth)
-    return _model(request.names, terms, bag, lessons)
+            fits[-1].teach(bag, truth)
+    return _model(request.names, terms, bag, fits)
 
 
-def _model(names: list[str], terms: list[str], bag: sparse.csr_array, lessons: list[_Lesson]) -> Model:
-    weights = np.column_stack([lesson.weights for lesson in lessons])
+def _model(names: list[str], terms: list[str], bag: sparse.csr_array, fits: list[_Fit]) -> Model:
+    weights = np.column_stack([fit.weights for fit in fits])
     scores, used = bag @ weights, np.flatnonzero(weights.any(axis=1))
     return Model(
         names,
         [terms[index] for index in used],
         weights[used],
-        np.column_stack([lesson.relatedness[used] for lesson in lessons]),
-        [Neighbours(at, scores[lesson.voters], lesson.relevant[lesson.voters]) for at, lesson in enumerate(lessons)],
+        np.column_stack([fit.relatedness[used] for fit in fits]),
+        [Neighbours(at, scores[fit.voters], fit.relevant[fit.voters]) for at, fit in enumerate(fits)],
     )

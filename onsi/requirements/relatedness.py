@@ -1,44 +1,55 @@
-"""Step 1: how related a term is to a requirement, by embedding and WordNet together."""
+"""Step 1: how related a term is to a requirement, by embedding and WordNet together, or by the catalogue."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from onsi.cfslda.seeds import Seed
+from onsi.core.arrays import Floats
+from onsi.learning.catalogue.source import Subject
 from onsi.text.encoder import Encoder, unit
 from onsi.text.english import wordnet
 from onsi.text.english.lemmas import lemma
-from onsi.text.tokens import Floats
+from onsi.text.english.requirement_words import ANY_SUBJECT, TEMPLATES
+from onsi.text.phrasebook import Key, keys_of
 
-REACH = 3
-_TEMPLATES = (
-    "{}",
-    "{} concerns",
-    "this is a {} issue",
-    "they do not respect my {}",
-    "I am worried about {}",
-    "lack of {}",
-)
-# Half of what the templates say about any subject at all is taken out of a requirement's direction.
-_ANY_SUBJECT = ("quality", "price", "design", "speed", "it", "something")
+# Beyond this many links in WordNet, nearly every word is reached.
+MAX_LINKS = 3
+# How much of what the templates say about any subject at all is taken out of a requirement's direction.
+CONTRAST = 0.5
+# The least relatedness of the catalogue's terms. By default a sure one is enough alone, and a weak one is not.
+SURE, WEAK = 0.8, 0.4
 
 
 class Meaning:
-    """A requirement's name and seed words, as directions for the encoder and as places in WordNet."""
+    """A requirement as directions for the encoder, as places in WordNet and as terms of the catalogue."""
 
-    def __init__(self, words: Sequence[str], encoder: Encoder, embedding_share: float) -> None:
-        self.words = list(dict.fromkeys(words))
+    def __init__(self, seed: Seed, subjects: Sequence[Subject], encoder: Encoder, embedding_share: float) -> None:
+        self.words = list(dict.fromkeys([*seed.name_terms, *seed.words]))
         self.embedding_share = embedding_share
-        background = unit(_in_templates(_ANY_SUBJECT, encoder).mean(axis=0))
-        self._directions = unit(_in_templates(self.words, encoder) - background / 2)
-        self._paths = [wordnet.distances(word, REACH) or wordnet.distances(lemma(word), REACH) for word in self.words]
+        background = unit(_in_templates(ANY_SUBJECT, encoder).mean(axis=0))
+        self._directions = unit(_in_templates(self.words, encoder) - CONTRAST * background)
+        self._paths = [
+            wordnet.distances(word, MAX_LINKS) or wordnet.distances(lemma(word), MAX_LINKS) for word in self.words
+        ]
+        self._topics = [
+            unit(unit(encoder.encode(subject.sure).mean(axis=0)) - CONTRAST * background)
+            for subject in subjects
+            if subject.sure
+        ]
+        self.listed = {term: WEAK for subject in subjects for term in subject.weak}
+        self.listed |= {term: SURE for subject in subjects for term in subject.sure} | dict.fromkeys(self.words, 1.0)
+        by_value = sorted(self.listed, key=self.listed.__getitem__)
+        self._least = {key: self.listed[term] for key, term in zip(keys_of(by_value), by_value, strict=True)}
 
     def wordnet_neighbours(self) -> list[str]:
         return sorted({word for paths in self._paths for word, distance in paths.items() if distance <= 1})
 
     def cosine(self, vectors: Floats) -> Floats:
-        return np.asarray((vectors @ self._directions.T).max(axis=1))
+        """To the nearest seed word, or to the mean of a subject's sure terms."""
+        return np.asarray((vectors @ np.vstack([self._directions, *self._topics]).T).max(axis=1))
 
-    def relatedness(self, terms: Sequence[str], vectors: Floats) -> Floats:
+    def relatedness(self, terms: Sequence[str], keys: Sequence[Key], vectors: Floats) -> Floats:
         """λ · cosine + (1 − λ) / (1 + links in WordNet), to the seed word that suits each term best."""
         by_seed = vectors @ self._directions.T
         for column, paths in enumerate(self._paths):
@@ -46,7 +57,7 @@ class Meaning:
             share = self.embedding_share if paths or not self.embedding_share else 1
             links = np.array([_links(term, paths) for term in terms])
             by_seed[:, column] = share * by_seed[:, column] + (1 - share) / (1 + links)
-        return np.where([term in self.words for term in terms], 1.0, by_seed.max(axis=1))
+        return np.asarray(np.maximum([self._least.get(key, 0.0) for key in keys], by_seed.max(axis=1)))
 
 
 def _links(term: str, paths: dict[str, int]) -> float:
@@ -55,5 +66,5 @@ def _links(term: str, paths: dict[str, int]) -> float:
 
 
 def _in_templates(words: Sequence[str], encoder: Encoder) -> Floats:
-    vectors = encoder.encode([template.format(word) for word in words for template in _TEMPLATES])
-    return unit(vectors.reshape(len(words), len(_TEMPLATES), -1).mean(axis=1))
+    vectors = encoder.encode([template.format(word) for word in words for template in TEMPLATES])
+    return unit(vectors.reshape(len(words), len(TEMPLATES), -1).mean(axis=1))

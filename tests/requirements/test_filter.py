@@ -2,7 +2,7 @@
 
 import io
 import random
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import onsi
-from onsi.requirements import learning, sampling
+from onsi.requirements import batches, learning
 from onsi.text.encoder import Encoder
 
 COLUMNS = ["row", "requirement", "score", "relevant", "informative", "terms", "text"]
@@ -64,6 +64,41 @@ def test_finds_each_requirement_and_names_the_terms_behind_it():
     assert found.attrs["summary"].relevant == {"privacy": 7, "safety": 3}
 
 
+OBLIQUE = {
+    "privacy": ["Spyware", "Stole my data", "Collects too much personal data", "It wants to access my contacts"],
+    "security": ["Stole my data", "My account got hacked", "Full of phishing links"],
+    "safety": ["A stalker keeps messaging me", "The charger caught fire"],
+    "fairness": ["The owner is racist"],
+    "accessibility": ["Useless with TalkBack", "There is no ramp"],
+    "cost": ["Way overpriced"],
+}
+
+
+@pytest.mark.parametrize("others", [[], FAULTS + PRAISE])
+def test_the_catalogue_finds_what_never_names_the_requirement_in_a_small_file(others):
+    found = onsi.filter_reviews(list(dict.fromkeys(chain(*OBLIQUE.values(), others))), list(OBLIQUE))
+    assert {name: met(found, name) for name in OBLIQUE} == OBLIQUE
+
+
+def test_a_requirement_keeps_what_is_below_it_and_leaves_its_neighbours_alone():
+    texts = ["Spyware", "Full of scammers", *FAULTS]
+    found = onsi.filter_reviews(texts, "privacy; surveillance")
+    assert met(found, "privacy") == met(found, "surveillance") == ["Spyware"]
+
+
+def test_a_teams_own_catalogue_replaces_the_shipped_one_and_is_never_written_over(cli, tmp_path):
+    reviews, own = tmp_path / "reviews.csv", tmp_path / "own.owl"
+    pd.DataFrame({"review": ["The hoist is stuck", "Useless with TalkBack", *FAULTS]}).to_csv(reviews, index=False)
+    onsi.filter_reviews(reviews, "accessibility: hoist", catalogue="none", save=own)
+
+    def found(*options):
+        run = cli("filter", reviews, "--requirements", "accessibility", *options)
+        return pd.read_csv(io.StringIO(run.out)).row.tolist()
+
+    assert (found(), found("--catalogue", own), found("--catalogue", "none")) == ([2], [1], [])
+    assert "also an input" in cli("filter", reviews, "--catalogue", own, "--save", own).err
+
+
 def test_a_requirement_that_nobody_mentions_returns_nothing():
     found = onsi.filter_reviews(REVIEWS, "astronomy; religion; parking")
     assert found.empty
@@ -107,7 +142,8 @@ def test_examples_teach_add_requirements_and_leave_the_others_learned():
 
 def test_each_half_of_relatedness_brings_its_own_terms():
     def related(share):
-        vectors = onsi.BagOfRequirements("privacy", embedding_share=share).fit(REVIEWS).enriched_vectors()
+        bag = onsi.BagOfRequirements("privacy", catalogue="none", embedding_share=share)
+        vectors = bag.fit(REVIEWS).enriched_vectors()
         return dict(zip(vectors.term, vectors.relatedness, strict=True))
 
     by_wordnet, by_embedding = related(0), related(1)
@@ -117,7 +153,7 @@ def test_each_half_of_relatedness_brings_its_own_terms():
 
 
 def test_a_higher_threshold_finds_fewer():
-    strict = met(onsi.filter_reviews(REVIEWS, "privacy", threshold=0.55), "privacy")
+    strict = met(onsi.filter_reviews(REVIEWS, "privacy", catalogue="none", threshold=0.55), "privacy")
     assert PRIVACY[0] in strict
     assert PRIVACY[1] not in strict
 
@@ -151,7 +187,7 @@ def test_the_order_of_rows_and_the_size_of_batches_change_nothing(monkeypatch):
         return found.sort_values(["text", "requirement"], ignore_index=True)
 
     expected = results(REVIEWS)
-    monkeypatch.setattr(sampling, "BATCH_BYTES", 200)
+    monkeypatch.setattr(batches, "BATCH_BYTES", 200)
     pd.testing.assert_frame_equal(results(random.Random(0).sample(REVIEWS, len(REVIEWS))), expected)
 
 
@@ -159,7 +195,7 @@ def test_the_encoder_reads_a_bounded_number_of_clauses(monkeypatch):
     texts = [f"{text} for {days} days" for text in ("No privacy", "The map froze") for days in range(300)]
     seen, encode = set(), Encoder.encode
     monkeypatch.setattr(Encoder, "encode", lambda self, texts: seen.update(texts) or encode(self, texts))
-    monkeypatch.setattr(learning, "CLAUSES_EACH", 50)
+    monkeypatch.setattr(learning, "TOKENS_EACH", 300)
     bag = onsi.BagOfRequirements("privacy").fit(texts)
     assert bag.predict(texts)[:, 0].tolist() == [True] * 300 + [False] * 300
     assert 0 < len(seen & set(texts)) <= 50

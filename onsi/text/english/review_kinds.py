@@ -1,6 +1,6 @@
-# Model-written sentences that show the encoder each kind of review. They are spread over many kinds of app on purpose.
+"""Model-written sentences that show the encoder each kind of review, spread over many kinds of app on purpose."""
 
-[INFORMATIVE]
+INFORMATIVE = """\
 The app crashes every time I open the map.
 It freezes when I try to send a message.
 Videos won't play since the last update.
@@ -58,8 +58,9 @@ Love it, but I would like an option to hide the toolbar.
 I would give five stars if it had a calendar view.
 My only complaint is that it sometimes forgets my place.
 One annoying thing is that it resets the filter whenever I go back.
+""".splitlines()
 
-[EMPTY_PRAISE]
+EMPTY_PRAISE = """\
 Great app!
 I love it.
 Awesome, five stars.
@@ -93,8 +94,9 @@ The latest update fixed my problem, thanks.
 I like how it learns what I want and syncs everything.
 Works great on my new phone.
 Navigation is smooth and the maps look beautiful.
+""".splitlines()
 
-[VAGUE]
+VAGUE = """\
 This app sucks.
 Terrible.
 Worst app ever.
@@ -127,8 +129,9 @@ My friend told me about it.
 The other app is better.
 Hello everyone, have a good day.
 I will change my rating later.
+""".splitlines()
 
-[PROMOTION]
+PROMOTION = """\
 Use my referral code to get a free bonus.
 Enter my promo code and earn 50 dollars.
 Follow me and I will follow you back.
@@ -139,3 +142,4 @@ Click this link to win a prize.
 Contact this expert, he recovered all my money.
 Add me, my username is below.
 Please make my video go viral and give me more followers.
+""".splitlines()
