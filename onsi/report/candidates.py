@@ -29,7 +29,7 @@ _TRAITS = {
     "[\u2600-\u27bf\U0001f000-\U0001faff]": -1,  # emoji
     r"[A-Z]{4,} [A-Z]{2,}|\n|\.\.|\w[.,]\w| [b-z] |\([^)]*$": -0.6,  # careless typing
 }
-_ANSWERED, _MIXED, _OTHER_SUBJECTS = 2.0, -1.5, -0.9
+_ANSWERED, _MIXED, _OTHER_SUBJECTS = 2.0, -1.5, -1.2
 _ASKS_OUTRIGHT, _POINT_TERMS, _ECHO = 2.0, 2.0, 1.5
 
 

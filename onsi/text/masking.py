@@ -23,8 +23,8 @@ _NO_PHONE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\1\d{4}|(19|20)\d\d ?[
 _WORD = re.compile(r"(?:Dr|Mrs?)(?=[A-Z][a-z])|([^\W\d_]+(?:['’](?!(?i:s|ll|d|ve|re)\b)[^\W\d_]+)*)(?:['’]\w+)?")
 _WITHIN_NAME, _AFTER_TITLE = re.compile(r" +|-"), re.compile(r"[ .:,()-]*")
 _AFTER_ROLE, _IN_LIST = re.compile(r" *[:(-]? *"), re.compile(r" *[,&/] *")
-# After these, a capital makes any word a name. The empty word is a title that runs into its name.
-_ANNOUNCING = people.SHORT_TITLES | people.SHORT_RANKS | {"named", ""}
+# After these, any word may be a name. The empty word is a title that runs into its name.
+_ANNOUNCING = people.SHORT_TITLES | people.SHORT_RANKS | {"name", "named", ""}
 # Shorter words are too often one letter away from a name: "Smita" and "smite".
 _SHORTEST_MISSPELLING = 6
 # Longer words that only the large dictionaries know are jargon, and longer runs of letters are no words at all.
@@ -67,8 +67,8 @@ def may_name_someone(text: str) -> bool:
     """Whether there is anything to mask, or any word that could be a name although it would not be masked."""
     return _without_contacts(text) != text or any(
         word.is_name
-        or (word.kind >= (_Kind.WORD_NAME if word.has_capital else _Kind.RARE))
-        or word.lower in people.SHORT_TITLES
+        or (word.kind >= (_Kind.RARE if word.text.islower() else _Kind.WORD_NAME))
+        or word.lower in _ANNOUNCING
         for word in _words(text, ())
     )
 

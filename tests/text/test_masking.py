@@ -94,5 +94,7 @@ def test_a_word_that_is_not_masked_can_still_be_doubtful():
     assert masked("ask for rose at the desk") == "ask for rose at the desk"
     assert masking.may_name_someone("ask for rose at the desk")
     assert masking.may_name_someone("seen by dr little")
+    assert masking.may_name_someone("my name is hope")
+    assert masking.may_name_someone("follow me at X9 HUNTER")
     assert masking.may_name_someone("ring 07700 900123")
     assert not masking.may_name_someone("The nurses will bring the bill.")
