@@ -110,7 +110,7 @@ def update(
     if answers is not None:
         _learn_answers(model, answers, opened, encoder)
     if llm and len(sheet := answered_sheet(llm, model, opened, ask or QUESTIONS, seed, dry_run)):
-        _learn_answers(model, sheet, opened)
+        _learn_answers(model, sheet, opened, encoder)
     changed = changes(before, model)
     if changed and is_saved:
         save(model)
