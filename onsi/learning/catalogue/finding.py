@@ -23,7 +23,7 @@ LEAST_SHARE, LEAST_REVIEWS, BELOW = 0.035, 3, 2
 # A sub-feature with this share of its parent's reviews is all that the parent means here, and takes its place.
 NEARLY_ALL = 0.75
 # A subject is filed under another if it has less than this share of its reviews.
-MUCH_SMALLER = 0.75
+MUCH_SMALLER = 0.8
 # Subjects whose terms have this cosine in these reviews are twins, and the larger takes in the other.
 TWINS = 0.8
 # A group of terms is a subject that the catalogue has if this share of it are its terms, or it lies this near and its
@@ -63,15 +63,17 @@ def find_features(space: Space, subjects: Subjects, count: int | None) -> list[S
     tops = _largest_first([*_families(_known(space, subjects), subjects), *new], LEAST_REVIEWS)
     least = 0 if count or not tops else LEAST_SHARE * len(tops[0])
     tops = _largest_first(tops, least)[: count or min(MAX_AT_THE_TOP, usual_count(space))]
-    children = _largest_first([child for top in tops for child in top.children], BELOW * max(least, LEAST_REVIEWS))
+    hosts = {} if count else _hosts(tops, subjects)
+    children = [child for top in tops if top.name not in hosts for child in top.children]
+    children = _largest_first(children, BELOW * max(least, LEAST_REVIEWS))
     chosen = children[: (count or min(MAX_FOUND, 2 * usual_count(space))) - len(tops)]
     seeds = seeds_of(space, [top.group for top in tops if top.group], {name.lower() for name in subjects.by_name})
     for top in (top for top in tops if not top.group):
         below = [child for child in chosen if child.name in top.subjects]
         own = [name for name in top.subjects if not any(name in child.subjects for child in below)]
-        seeds.append(knowing(Seed(top.name, typed=False), own, subjects))
+        seeds.append(knowing(Seed(top.name, typed=False, parent=hosts.get(top.name)), own, subjects))
         seeds += [knowing(Seed(child.name, typed=False, parent=top.name), child.subjects, subjects) for child in below]
-    return [replace(seed, parent=None) for seed in seeds] if count else _nested(seeds, tops, subjects)
+    return [replace(seed, parent=None) for seed in seeds] if count else seeds
 
 
 def _largest_first(candidates: list[_Candidate], least: float) -> list[_Candidate]:
@@ -150,9 +152,9 @@ def _families(known: list[_Candidate], subjects: Subjects) -> list[_Candidate]:
     return [main if len(main) >= NEARLY_ALL * len(family) else family for family, main in pairs]
 
 
-def _nested(seeds: list[Seed], tops: list[_Candidate], subjects: Subjects) -> list[Seed]:
-    """A small feature with none below it goes under a larger one where the catalogue says: Parking under Facilities."""
-    sizes, parents = {top.name: len(top) for top in tops if not top.group}, {seed.parent for seed in seeds}
-    hosts = {name: subjects.by_name[name].under or "" for name in sizes if name not in parents}
-    above = {name: host for name, host in hosts.items() if sizes[name] < MUCH_SMALLER * sizes.get(host, 0)}
-    return [replace(s, parent=above[s.name]) if s.name in above and above[s.name] not in above else s for s in seeds]
+def _hosts(tops: list[_Candidate], subjects: Subjects) -> dict[str, str]:
+    """A small feature goes under a larger one where the catalogue says so: Parking under Facilities."""
+    sizes = {top.name: len(top) for top in tops if not top.group}
+    wanted = {name: subjects.by_name[name].under or "" for name in sizes}
+    hosts = {name: host for name, host in wanted.items() if sizes[name] < MUCH_SMALLER * sizes.get(host, 0)}
+    return {name: host for name, host in hosts.items() if host not in hosts}

@@ -31,6 +31,8 @@ MAX_STATED, LONGEST_STATEMENT = 100, 200
 SAME_POINT, BESIDE_THE_NEAREST = 0.6, 0.2
 # What it adds to that cosine if the statement itself holds one of their cues.
 HOLDS_A_CUE = 0.3
+# A noun in fewer than this share of the clauses is a particular thing, and not another word for what is reviewed.
+RARE = 0.005
 
 
 def parse_points(points: Statements | None) -> list[str]:
@@ -83,9 +85,19 @@ def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, u
     drafts = []
     for statement, opinion, borrowed in zip(statements, opinions, borrows, strict=True):
         lenders, words = [usual[at] for at in np.flatnonzero(borrowed).tolist()], telling_words(statement, space)
-        cues = [*own_cues(words), *_whole_subject(words, subjects), *(cue for each in lenders for cue in each.cues)]
+        cues = [*own_cues(words), *_whole_subject(words, subjects), *_borrowed(lenders, words, space)]
         drafts.append(Draft(statement, opinion, tuple(cues)))
     return drafts
+
+
+def _borrowed(lenders: Sequence[Draft], words: list[str], space: Space) -> list[Cue]:
+    """A rare thing that no lender speaks of narrows their cues: "The pond leaks" is not about all that is broken."""
+    cues = [cue for lender in lenders for cue in lender.cues]
+    said = [*(lender.statement for lender in lenders), *(word for cue in cues for side in cue for word in side)]
+    known = {lemma(word) for key in keys_of(said) for word in key}
+    rare = [word for word in words if word not in space.index or space.uses[space.index[word]] < RARE * len(space.corpus.clauses)]
+    things = tuple(word for word in rare if is_noun(word) and lemma(word) not in known)
+    return [(things, cue[-1]) for cue in cues] if things else cues
 
 
 def _hold_cues(statements: Sequence[str], drafts: Sequence[Draft]) -> Flags:
