@@ -15,18 +15,18 @@ REVIEWS = pd.read_csv(Path(__file__).parents[2] / "data" / "ds1.csv").head(250)
 CLAUSE = "my aunt in bed nine waited all night for water"
 
 
-def knows_soup(item):
+def yes_to_food(item):
     return "yes" if item.startswith('Is this review about "Food"') else "no"
 
 
 def test_a_models_answers_correct_the_count_and_are_marked(cli, service, files):
-    service.to_item, before = knows_soup, files[0].read_bytes()
+    service.to_item, before = lambda item: "no", files[0].read_bytes()
     run = cli("update", *files, *service.options, "--ask", 30, "--dry-run")
     assert "Would send up to 150 questions" in run.err and not service.requests and files[0].read_bytes() == before
     assert cli("update", *files, *service.options, "--ask", 30).code == 0
     answers = onsi.load(files[0]).feature("Food").answers.values()
-    assert [(answer.yes, answer.source) for answer in answers] == [(True, "model")] * 30
-    assert onsi.count(*files).table.set_index("feature").estimate["Food"] > 80
+    assert [(answer.yes, answer.source) for answer in answers] == [(False, "model")] * 30
+    assert onsi.count(*files).table.set_index("feature").estimate["Food"] < 10  # The lookup tags 50.
     assert b"was cold" not in files[0].read_bytes()
     after, calls = files[0].read_bytes(), len(service.requests)
     assert cli("update", *files, *service.options, "--ask", 30).code == 0
@@ -36,7 +36,7 @@ def test_a_models_answers_correct_the_count_and_are_marked(cli, service, files):
 def test_questions_keep_to_the_limit_and_leave_a_persons_answers(service, ontology):
     texts = [f"Dr Rao brought food. {text}" for text in REVIEWS.review[:20]]
     ontology.feature("Food").answers[review_key(texts[0])] = Answer(False)
-    service.to_item = lambda item: "maybe" if "Staff" in item else knows_soup(item)
+    service.to_item = lambda item: "maybe" if "Staff" in item else yes_to_food(item)
     updated = onsi.update(ontology, texts, llm=service.model(limit=12)).ontology
     assert len(service.items) == 10 and "Rao" not in json.dumps(service.requests)
     assert updated.feature("Food").answers[review_key(texts[0])] == Answer(False)
