@@ -72,6 +72,9 @@ def split_clauses(tokens: Tokens, breaks: Ints | None = None) -> Clauses:
     begins[tokens.text_bounds if breaks is None else breaks] = True
     begins[stops[~_inside_a_name(tokens, roles, stops, begins)] + 1] = True
     contrasts = np.flatnonzero(roles & grammar.CONTRAST != 0)
+    # "Apart from the food" begins a clause, and the end of "it fell apart" does not.
+    is_particle = roles[contrasts] & grammar.BEFORE_FROM != 0
+    contrasts = contrasts[~is_particle | (roles[np.minimum(contrasts + 1, len(roles) - 1)] & grammar.FROM != 0)]
     begins[contrasts[roles[contrasts - 1] & grammar.ALL_BUT == 0]] = True
     pauses = np.flatnonzero(roles & grammar.PAUSE != 0)
     _cut_run_ons(begins, pauses)

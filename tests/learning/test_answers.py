@@ -63,20 +63,20 @@ def test_a_changed_answer_replaces_the_old_and_outlives_an_update(path, reviews,
 
 
 def test_answers_improve_the_tags_of_other_reviews_and_check_the_count(path, reviews, ds1):
-    """Here the point is taken in a narrow sense, which the lookup cannot know."""
-    truth = set(reviews.index[reviews.review.str.contains("(?i)queue")] + 1)
-    seen = set()
+    """Here the point is taken to cover whatever is wrong with timing, which the lookup cannot know."""
+    tags = onsi.tag(path, reviews)
+    about_time = set(np.flatnonzero(ds1.features.str.contains("Time")) + 1)
+    truth, seen = set(tags.row[(tags.feature == "Waiting time") & (tags.opinion == "complaint")]) & about_time, set()
+    first = rows_with(path, reviews, POINT)
 
-    def f1():
-        found, wanted = rows_with(path, reviews, POINT) - seen, truth - seen
-        return 2 * len(found & wanted) / (len(found) + len(wanted))
+    def f1(found):
+        return 2 * len(found & truth - seen) / (len(found - seen) + len(truth - seen))
 
-    first = f1()
     for _ in range(3):
         asked = onsi.sample(path, reviews, ask=10).query("point != ''")
         seen |= set(asked.row)
         onsi.update(path, reviews, answers=asked.assign(answer=np.where(asked.row.isin(truth), "yes", "no")))
-    assert f1() > first
+    assert f1(rows_with(path, reviews, POINT)) > f1(first)
     counts = onsi.count(path, reviews).table.set_index("point")
     assert counts.answers[POINT] == 30 and counts.estimate_low[POINT] <= len(truth) <= counts.estimate_high[POINT]
     assert onsi.count(path, ds1.review[600:]).table.estimate.isna().all()

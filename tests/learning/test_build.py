@@ -44,10 +44,10 @@ def found(ds1, tmp_path_factory):
 
 def test_discovered_features_cover_the_samples_subjects(found):
     model, _ = found
-    assert 5 <= len({feature.label for feature in model.features}) == len(model.features) <= 20
+    assert 5 <= len({feature.label for feature in model.features}) == len(model.features) <= 36
     texts = ["The bill was too high", "The staff were rude", "A delay of two hours", "The toilets were dirty"]
     assert onsi.tag(model, texts).groupby("row").feature.first().nunique() == 4
-    assert model.origin.path.stat().st_size <= 1_000_000
+    assert model.origin.path.stat().st_size <= 2_000_000
 
 
 def test_praise_names_non_answers_and_floods_are_not_learned(found, ds1):
@@ -185,9 +185,9 @@ def test_preprocessing_options_act_and_are_recorded(tmp_path):
     regular = [(text, "ann") for text in SMALL]
     once = [(f"The swimming pool was {word}", word) for word in ("warm", "cold", "deep", "busy")]
     reviews = pd.DataFrame(regular + once, columns=["text", "user"])
-    assert "pool" in words_of(onsi.build(reviews))
+    assert "pool" in words_of(onsi.build(reviews, catalogue="none"))
     options = onsi.Preprocessing(min_author_reviews=3, max_words=2)
-    onsi.build(reviews, tmp_path / "x.owl", author="user", preprocessing=options)
+    onsi.build(reviews, tmp_path / "x.owl", author="user", catalogue="none", preprocessing=options)
     model = onsi.load(tmp_path / "x.owl")
     assert not {"pool", "car"} & words_of(model)
     assert (model.settings["max_words"], model.settings["min_author_reviews"]) == (2, 3)

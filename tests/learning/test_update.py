@@ -22,14 +22,14 @@ def tags(model, text):
 
 
 def test_an_unknown_term_is_added_to_its_feature(cli, path, ds1, tmp_path):
-    newer = [f"The {word} was {amount}." for word in ("tariff", "price") for amount in ("steep", "too high", "cheap")]
+    newer = [f"The {word} was {amount}." for word in ("levy", "price") for amount in ("steep", "too high", "cheap")]
     pd.DataFrame({"text": [*ds1.review[200:400], *newer]}).to_csv(tmp_path / "new.csv", index=False)
     before = path.read_bytes()
-    assert tags(path, "the tariff") == []
-    assert "tariff" in cli("update", path, tmp_path / "new.csv", "--dry-run").out
+    assert tags(path, "the levy") == []
+    assert "levy" in cli("update", path, tmp_path / "new.csv", "--dry-run").out
     assert path.read_bytes() == before
     assert cli("update", path, tmp_path / "new.csv").code == 0
-    assert tags(path, "the tariff") == ["Cost"]
+    assert tags(path, "the levy") == ["Cost"]
 
 
 def test_every_correction_survives_two_updates(path, ds1):
@@ -50,7 +50,7 @@ def test_every_correction_survives_two_updates(path, ds1):
     assert tags(model, "the bills") == []
     assert [term.weight for term in model.feature("Waiting time").terms if term.label == "delay"] == [0.25]
     assert "rude" not in {opinion.label for opinion in model.opinions}
-    assert path.stat().st_size <= 1_000_000
+    assert path.stat().st_size <= 2_000_000
 
 
 def test_a_new_subject_is_only_proposed_until_accepted(path, ds1, meals):

@@ -95,7 +95,11 @@ def _borrowed(lenders: Sequence[Draft], words: list[str], space: Space) -> list[
     cues = [cue for lender in lenders for cue in lender.cues]
     said = [*(lender.statement for lender in lenders), *(word for cue in cues for side in cue for word in side)]
     known = {lemma(word) for key in keys_of(said) for word in key}
-    rare = [word for word in words if word not in space.index or space.uses[space.index[word]] < RARE * len(space.corpus.clauses)]
+    rare = [
+        word
+        for word in words
+        if word not in space.index or space.uses[space.index[word]] < RARE * len(space.corpus.clauses)
+    ]
     things = tuple(word for word in rare if is_noun(word) and lemma(word) not in known)
     return [(things, cue[-1]) for cue in cues] if things else cues
 

@@ -20,7 +20,7 @@ SHORTEST, LONGEST = 3, 10
 SHARED_BY = 4
 MAX_PHRASED = 25
 # The reader must be this sure of the opinion.
-SURE = 0.6
+SURE = 0.8
 
 
 def phrased_drafts(space: Space, chances: Floats, uncovered: Flags) -> list[Draft]:

@@ -15,11 +15,13 @@ from onsi.text.english.people import SHORT_RANKS, SHORT_TITLES
     INITIAL,
     AT,
     CONTRAST,  # begins a clause
+    BEFORE_FROM,  # begins one only before "from"
+    FROM,
     ALL_BUT,  # before it, "but" means "except"
     PAUSE,  # begins a part of a clause
     TRIM,  # left off the ends of a quote
     NEGATOR,
-) = (1 << bit for bit in range(11))
+) = (1 << bit for bit in range(13))
 
 _CLASSES = {
     STOP: ". ! ? ; … 。 ！ ？ • |",
@@ -28,6 +30,8 @@ _CLASSES = {
     INITIAL: " ".join(ascii_lowercase),
     AT: "@",
     CONTRAST: "but however although though whereas except apart aside",
+    BEFORE_FROM: "apart aside",
+    FROM: "from",
     ALL_BUT: "anything nothing",
     PAUSE: ", : ( ) - – — and while yet because plus despite &",
     NEGATOR: """not no never none nothing nobody noone neither nor without hardly barely scarcely rarely cannot cant

@@ -11,9 +11,10 @@ from pathlib import Path
 from onsi.core.errors import OnsiError
 from onsi.core.files import atomic_write
 from onsi.core.memo import Memo
+from onsi.text.english.stopwords import STOP_WORDS
 
 # "Better" and "best" say something else than "good" does, and "goods" is another word altogether.
-_UNCHANGED = frozenset(["better", "best", "worse", "worst", "more", "most", "less", "least", "later", "goods"])
+_UNCHANGED = frozenset(["better", "best", "worse", "worst", "more", "most", "less", "least", "later", "goods", "cola"])
 OWN_FORM_ENDINGS = ("ing", "ed")
 
 
@@ -53,7 +54,8 @@ def is_english(word: str) -> bool:
 
 def _lemma(word: str) -> str:
     word = word.removesuffix("'s") or word
-    if word in _UNCHANGED:
+    # The dictionary reads "ai" as a piece of "ain't", and "ta" as "to".
+    if word in _UNCHANGED or (len(word) == 2 and word not in STOP_WORDS):
         return word
     found: str | None = _LOOKED_UP[word]
     if found is None:
