@@ -2,9 +2,4 @@
 
 import lazy_loader
 
-# Python binds a package to its name when it is first imported. Doing that now leaves `onsi.compare` to the function.
-from onsi import compare as _package  # noqa: F401
-
-del globals()["compare"]
-
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from onsi.ontology.model import MODEL, Answer, Ontology
-from onsi.tagging.bands import BANDS, LOG_ODDS, TAGGED
+from onsi.tagging.bands import BANDS, TAGGED, expected_log_odds
 from onsi.tagging.summary import Summary
 from onsi.text.tokens import Floats, Ints
 
 # The standard deviations with which all bands, the tagged against the others, the slope and each band alone stray.
-LEVEL, TAGGING, SLOPE, BAND = 0.9, 0.6, 0.15, 0.75
-DRAWS = 4000
+LEVEL, TAGGING, SLOPE, BAND = 0.8, 0.5, 0.12, 0.7
+# Now and then the lookup is far better or worse than usual: multiples of those deviations, and their prior chances.
+WIDTHS = {1.0: 0.8, 2.5: 0.2}
+DRAWS, STEPS = 3000, 300
 
 
 @dataclass(frozen=True)
@@ -48,29 +50,33 @@ def _among(unanswered: Ints, drawn: list[Answer]) -> Floats:
     bands = np.clip([answer.band or 0 for answer in drawn], 0, BANDS - 1)
     asked, yeses = np.bincount(bands, minlength=BANDS), np.bincount(bands, [a.yes for a in drawn], BANDS)
     generator = np.random.default_rng(0)
-    odds, weights = _posterior(asked, yeses, generator)
+    expected = expected_log_odds(unanswered + asked)
+    parts = [_posterior(asked, yeses, expected, width, generator) for width in WIDTHS]
+    odds = np.vstack([odds for odds, _ in parts])
+    weights = np.concatenate([own + np.log(share) for (_, own), share in zip(parts, WIDTHS.values(), strict=True)])
     counts = generator.binomial(unanswered, 1 / (1 + np.exp(-odds))).sum(axis=1)
-    return np.asarray(np.quantile(counts, [0.5, 0.025, 0.975], weights=weights, method="inverted_cdf"))
+    return np.asarray(
+        np.quantile(counts, [0.5, 0.025, 0.975], weights=np.exp(weights - weights.max()), method="inverted_cdf")
+    )
 
 
-def _posterior(asked: Ints, yeses: Floats | Ints, generator: np.random.Generator) -> tuple[Floats, Floats]:
-    """Draws of the bands' log odds and their weights: importance sampling around the Laplace approximation."""
+def _posterior(
+    asked: Ints, yeses: Floats | Ints, expected: Floats, width: float, generator: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Draws of the bands' log odds and their log weights: importance sampling around the Laplace approximation."""
     ways = np.array(
-        [np.full(BANDS, LEVEL), TAGGING * (np.arange(BANDS) >= TAGGED), SLOPE * (LOG_ODDS - LOG_ODDS[TAGGED])]
+        [np.full(BANDS, LEVEL), TAGGING * (np.arange(BANDS) >= TAGGED), SLOPE * (expected - expected[TAGGED])]
     )
-    precision = np.linalg.inv(ways.T @ ways + BAND**2 * np.eye(BANDS))
+    precision = np.linalg.inv(ways.T @ ways + BAND**2 * np.eye(BANDS)) / width**2
     # With a quarter as the curvature, no step overshoots.
-    mode, step = LOG_ODDS.copy(), np.linalg.inv(precision + np.diag(asked / 4))
-    for _ in range(500):
+    mode, step = expected.copy(), np.linalg.inv(precision + np.diag(asked / 4))
+    for _ in range(STEPS):
         chances = 1 / (1 + np.exp(-mode))
-        mode += step @ (yeses - asked * chances - precision @ (mode - LOG_ODDS))
-    spread = np.linalg.cholesky(np.linalg.inv(precision + np.diag(asked * chances * (1 - chances))))
+        mode += step @ (yeses - asked * chances - precision @ (mode - expected))
+    # A little wider than the posterior, so that its tails are reached.
+    spread = 1.2 * np.linalg.cholesky(np.linalg.inv(precision + np.diag(asked * chances * (1 - chances))))
     noise = generator.standard_normal((DRAWS, BANDS))
-    odds = mode + 1.2 * noise @ spread.T  # A little wider than the posterior, so that its tails are reached.
-    fit = (
-        odds @ yeses
-        - np.logaddexp(0, odds) @ asked
-        - ((odds - LOG_ODDS) @ precision * (odds - LOG_ODDS)).sum(axis=1) / 2
-    )
-    weights = fit + (noise**2).sum(axis=1) / 2
-    return odds, np.exp(weights - weights.max())
+    odds = mode + noise @ spread.T
+    prior = np.linalg.slogdet(precision)[1] / 2 - ((odds - expected) @ precision * (odds - expected)).sum(axis=1) / 2
+    proposal = -np.log(np.diag(spread)).sum() - (noise**2).sum(axis=1) / 2
+    return odds, odds @ yeses - np.logaddexp(0, odds) @ asked + prior - proposal

@@ -129,7 +129,9 @@ def _correlated_terms(terms: list[str], matrix: sparse.csr_array, topics: lda.To
     belongs, most = joins(correlations), min(MAX_TERMS_A_FEATURE, MAX_TERMS // len(tops))
     listed = []
     for column in range(len(tops)):
-        members = [at for at in np.lexsort((-correlations[:, column], -scores[:, column])) if belongs[at, column]][:most]
+        members = [at for at in np.lexsort((-correlations[:, column], -scores[:, column])) if belongs[at, column]][
+            :most
+        ]
         rows = [(terms[at], float(f"{scores[at, column]:.3g}"), float(correlations[at, column])) for at in members]
         listed.append([Term(label, score, score, float(f"{correlation:.3g}")) for label, score, correlation in rows])
     return listed

@@ -10,7 +10,7 @@ from onsi.ontology.model import MAKES_POINT, OPINIONS, Feature, Ontology, Point
 from onsi.reviews.reading import Reviews
 from onsi.reviews.repeats import REPEATED
 from onsi.tagging.answers import review_key
-from onsi.tagging.bands import LOG_ODDS, bands_of
+from onsi.tagging.bands import BANDS, bands_of, expected_log_odds
 from onsi.tagging.batches import match_batch
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Matches
@@ -18,8 +18,9 @@ from onsi.tagging.reader import clause_opinions
 from onsi.text.language import Status, statuses
 from onsi.text.tokens import tokenize
 
-# A review is drawn in proportion to this power of p(1 − p). 1 would teach most, and 1/2 narrow the count most.
-DOUBT = 0.9
+# A review is drawn in proportion to p(1 − p), where p is its chance of a yes.
+# But this share of the questions is drawn evenly, since only those can show that the lookup misses a whole kind of review.
+AT_RANDOM = 0.1
 
 
 class Question(NamedTuple):
@@ -40,8 +41,10 @@ def draw(bands: Ints, count: int, generator: np.random.Generator) -> Ints:
 
 def _turns(bands: Ints, generator: np.random.Generator) -> Floats:
     """Taking the lowest of these is weighted sampling without replacement, also over a stream."""
-    chances = 1 / (1 + np.exp(-LOG_ODDS))
-    return np.asarray(generator.exponential(size=len(bands)) / ((chances * (1 - chances)) ** DOUBT)[bands])
+    chances = 1 / (1 + np.exp(-expected_log_odds(np.bincount(bands, minlength=BANDS))))
+    doubts = (chances * (1 - chances))[bands]
+    weights = (1 - AT_RANDOM) * doubts / max(doubts.sum(), 1e-9) * len(bands) + AT_RANDOM
+    return np.asarray(generator.exponential(size=len(bands)) / weights)
 
 
 def questions_for(ontology: Ontology, reviews: Reviews, count: int, seed: int) -> list[Question]:

@@ -1,4 +1,4 @@
-"""Let answers improve the terms for other reviews: a classifier learns from them by meaning, and terms are fitted to it."""
+"""Let answers improve the terms: a classifier learns from their meaning, and the terms are fitted to it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -10,10 +10,17 @@ from onsi.text.tokens import Flags, Floats, Ints
 
 # Ontologies store bands with their answers, so their meaning is part of the format. TAGGED and above are tagged.
 BANDS, TAGGED = 9, 6
-# Before any answer, each band's log odds of a yes, as measured on 41 points of three labelled sets.
-LOG_ODDS = np.array([-6.5, -5.0, -3.5, -3.1, -1.8, -1.0, -0.4, 0.15, 0.85])
+# Each band's log odds of a yes where 3% of the reviews are tagged, and how they rise with the logarithm of that share.
+# Measured on the 40 features and 41 points of five labelled sets.
+LOG_ODDS = np.array([-5.9, -5.0, -3.5, -3.2, -2.0, -1.3, -0.8, -0.1, 0.85])
+USUAL_SHARE, BY_SHARE = 0.03, np.array([0.75, 0.35, 0.1, 0.4, 0.3, 0.3, 0.4, 0.4, 0.3])
 # The scores at which the next band begins, short of a tag and with one.
 _NEAR_MISSES, _MARGINS = (0.15, 0.4, 0.7), (1.3, 1.8)
+
+
+def expected_log_odds(sizes: Ints) -> Floats:
+    """Of a yes in each band before any answer, given how many reviews each has. A large subject also misses more."""
+    return np.asarray(LOG_ODDS + BY_SHARE * np.log((sizes[TAGGED:].sum() + 5) / (sizes.sum() + 5) / USUAL_SHARE))
 
 
 def bands_of(matches: Matches, concepts: Sequence[Feature]) -> Iterator[Ints]:

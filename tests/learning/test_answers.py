@@ -6,7 +6,7 @@ import onsi
 from onsi.analysis.estimates import estimates
 from onsi.learning.questions import draw
 from onsi.ontology.model import Answer, Feature, Ontology
-from onsi.tagging.bands import BANDS, LOG_ODDS
+from onsi.tagging.bands import BANDS, expected_log_odds
 from onsi.tagging.summary import Summary
 
 POINT = "The wait was too long"
@@ -103,21 +103,34 @@ def test_a_sample_does_not_replace_a_persons_work(cli, path, ds1_path, tmp_path,
     assert len(pd.read_csv(sheet))
 
 
-@pytest.mark.parametrize(("shift", "questions"), [(0.0, 40), (0.7, 40), (-0.7, 40), (0.0, 10), (1.5, 200)])
+@pytest.mark.parametrize(("shift", "questions"), [(0.0, 40), (0.7, 40), (-0.7, 40), (0.0, 10), (2.0, 40), (1.5, 200)])
 def test_intervals_cover_the_true_count(shift, questions):
     """Each run has its own bands and its own error rates, `shift`ed in log odds from what the estimate expects."""
     generator, inside, runs = np.random.default_rng(1), 0, 120
     for _ in range(runs):
         bands = generator.choice(BANDS, 4000, p=generator.dirichlet([60, 20, 6, 6, 2, 1, 1, 1, 1]))
-        odds = LOG_ODDS + shift + generator.normal(0, 0.6) + generator.normal(0, 0.6, BANDS)
-        truth = generator.random(len(bands)) < 1 / (1 + np.exp(-odds[bands]))
-        asked = draw(bands, questions, generator)
-        feature = Feature("F", answers={str(at): Answer(bool(truth[at]), band=int(bands[at])) for at in asked})
-        summary = Summary()
-        summary.answered.update(("F", str(at)) for at in asked)
-        summary.bands.update(
-            {("F", band): int(count) for band, count in enumerate(np.bincount(np.delete(bands, asked)))}
+        odds = (
+            expected_log_odds(np.bincount(bands, minlength=BANDS))
+            + shift
+            + generator.normal(0, 0.6)
+            + generator.normal(0, 0.6, BANDS)
         )
-        found = estimates(Ontology([feature]), summary)["F"]
+        truth = generator.random(len(bands)) < 1 / (1 + np.exp(-odds[bands]))
+        found = estimate_of(bands, truth, questions, generator)
         inside += found.low <= truth.sum() <= found.high
     assert inside / runs >= 0.9
+
+
+def test_an_estimate_sees_reviews_for_which_the_lookup_has_no_term():
+    bands, truth = np.repeat([6, 0], [50, 250]), np.arange(300) < 100
+    found = [estimate_of(bands, truth, 40, np.random.default_rng(seed)) for seed in range(40)]
+    assert np.mean([each.low <= 100 <= each.high for each in found]) >= 0.8
+
+
+def estimate_of(bands, truth, questions, generator):
+    asked = draw(bands, questions, generator)
+    feature = Feature("F", answers={str(at): Answer(bool(truth[at]), band=int(bands[at])) for at in asked})
+    summary = Summary()
+    summary.answered.update(("F", str(at)) for at in asked)
+    summary.bands.update({("F", band): int(count) for band, count in enumerate(np.bincount(np.delete(bands, asked)))})
+    return estimates(Ontology([feature]), summary)["F"]
