@@ -20,7 +20,7 @@ from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import Key, keys_of
 
 # Encoding is most of a build's time, and more clauses than this made it no more accurate.
-MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 70_000
+MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 42_000
 MAX_REGRESSED_TERMS = 1500
 # A term's own vector counts as this many clauses, at this length.
 OWN_CLAUSES, OWN_LENGTH = 2.0, 0.3

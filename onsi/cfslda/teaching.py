@@ -17,9 +17,9 @@ from onsi.text.encoder import unit
 # A feature with this many examples is turned half as far towards them as one with any number.
 HALF_TRUST, PULL = 4, 1.2
 # The classifier's L2 penalties.
-BIAS_PENALTY, PRIOR_PENALTY, MEANING_PENALTY, TERM_PENALTY = 0.5, 5.0, 0.1, 3.0
+BIAS_PENALTY, PRIOR_PENALTY, MEANING_PENALTY, TERM_PENALTY = 0.5, 5.0, 0.15, 3.0
 # F1 is highest when clauses with about a one in five chance are tagged.
-LENIENCE, SHARPNESS = 1.3, 2.5
+LENIENCE, SHARPNESS = 1.5, 2.5
 # How far the classifier's view of a term's meaning moves the first guess at its weight.
 REVISION = 1.5
 # The L2 penalty of the last fit, and the strongest objection that a term may make.

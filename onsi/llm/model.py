@@ -22,7 +22,7 @@ class LanguageModel:
 
     def __post_init__(self) -> None:
         if not (find_spec("openai") and find_spec("platformdirs")):
-            raise OnsiError("--llm needs a client that is not installed; run `pip install 'onsi[llm]'`.")
+            raise OnsiError("--llm needs a client that is not installed; in OnSI's folder, run `pip install '.[llm]'`.")
         if not self.name.strip() or not self.name.isprintable():
             raise OnsiError("--llm takes the name of a model; give one that your service offers.")
         if not 0 <= self.share <= 1:

@@ -18,14 +18,14 @@ from onsi.text.encoder import unit
 from onsi.text.english.subject_words import VAGUE
 
 MAX_AT_THE_TOP, MAX_FOUND = 16, 36
-# A feature needs this share of the largest one's reviews, and a few in any case. A sub-feature needs twice as many.
-LEAST_SHARE, LEAST_REVIEWS, BELOW = 0.035, 3, 2
+# A feature needs this share of the largest one's reviews, and a few in any case. A sub-feature needs thrice as many.
+LEAST_SHARE, LEAST_REVIEWS, BELOW = 0.035, 3, 3
 # A sub-feature with this share of its parent's reviews is all that the parent means here, and takes its place.
 NEARLY_ALL = 0.75
-# A subject is filed under another if it has less than this share of its reviews.
-MUCH_SMALLER = 0.8
+# A subject is filed under another if it has less than this share of its reviews, and this of the largest one's.
+MUCH_SMALLER, MINOR = 0.8, 1 / 3
 # Subjects whose terms have this cosine in these reviews are twins, and the larger takes in the other.
-TWINS = 0.8
+TWINS = 0.7
 # A group of terms is a subject that the catalogue has if this share of it are its terms, or it lies this near and its
 # leading word is one that the subject hints at.
 KNOWN_SHARE, SAME_SUBJECT = 0.5, 0.55
@@ -104,11 +104,13 @@ def _survey(space: Space, subjects: Subjects, groups: Sequence[Group]) -> tuple[
             # A word that elsewhere needs another beside it is sure in these reviews: "speed", "size".
             subject = by_name[every[fits.argmax()].name]
             by_name[subject.name] = replace(subject, sure=(*subject.sure, space.terms[leader]))
-        elif not (subjects.sectors and hinted[leader, present].any()) and _is_new(
-            space, group, nearness[present].max(initial=0), total, bool(subjects.sectors)
-        ):
+        elif (fits := nearness * sure[leader] * ~present).max() >= SAME_SUBJECT:
+            # The reviews show that their sector has this subject after all.
+            top = every[fits.argmax()].name
+            present |= [top in (subject.name, subject.parent) for subject in every]
+        elif _is_new(space, group, nearness[present].max(initial=0), total, bool(subjects.sectors)):
             lacking.append(group)
-    return Subjects(by_name, subjects.expected, subjects.sectors), lacking
+    return Subjects(by_name, {every[at].name for at in np.flatnonzero(present)}, subjects.sectors), lacking
 
 
 def _reviews_with(space: Space, terms: Flags) -> Flags:
@@ -154,7 +156,9 @@ def _families(known: list[_Candidate], subjects: Subjects) -> list[_Candidate]:
 
 def _hosts(tops: list[_Candidate], subjects: Subjects) -> dict[str, str]:
     """A small feature goes under a larger one where the catalogue says so: Parking under Facilities."""
-    sizes = {top.name: len(top) for top in tops if not top.group}
-    wanted = {name: subjects.by_name[name].under or "" for name in sizes}
-    hosts = {name: host for name, host in wanted.items() if sizes[name] < MUCH_SMALLER * sizes.get(host, 0)}
+    reviews, hosts = {top.name: top.reviews for top in tops if not top.group}, {}
+    for top in reversed(tops):
+        host = subjects.by_name[top.name].under if not top.group else None
+        if host and host in reviews and len(top) < min(MUCH_SMALLER * reviews[host].sum(), MINOR * len(tops[0])):
+            hosts[top.name], reviews[host] = host, reviews[host] | top.reviews
     return {name: host for name, host in hosts.items() if host not in hosts}
