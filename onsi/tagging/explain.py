@@ -19,6 +19,7 @@ from onsi.tagging.questions import OPEN, Asked
 from onsi.tagging.reader import read
 from onsi.tagging.sentiment import Judge
 from onsi.text.english import grammar
+from onsi.text.english.stopwords import FILLERS
 from onsi.text.language import Status, statuses
 from onsi.text.tokens import tokenize
 
@@ -104,9 +105,10 @@ def _carrying_words(judge: Judge, matches: Matches, asked: Asked) -> list[str]:
         term = " ".join(tokens.words[word] for word in tokens.ids[start : start + length])
         decided[mention].append(f"{term} {polarity:+.2f} (corrected)")
     effects, listed = _effects(judge, matches, asked), []
+    tells = tokens.lookup(lambda word: word not in FILLERS, bool) & (clauses.roles & grammar.TRIM == 0)
     for mention, (clause, _) in enumerate(_groups(matches.mentions)):
         places = np.arange(*clauses.bounds[clause : clause + 2])
-        own = effects[places % INFLUENCE, mention] * (clauses.roles[places] & grammar.TRIM == 0)
+        own = effects[places % INFLUENCE, mention] * tells[places]
         strongest = np.sort(np.argsort(-own, kind="stable")[:_MOST_WORDS])
         carrying = places[strongest[own[strongest] >= max(_LEAST_EFFECT, _LEAST_SHARE * own.max())]]
         words = [tokens.words[word] for word in tokens.ids[carrying]] or ["its setting"]

@@ -157,8 +157,9 @@ class Matches:
         for word, count in zip(compress(tokens.words, counts.tolist()), counts[counts > 0].tolist(), strict=True):
             form = _CONTENT_FORMS[word]
             forms[form] = forms.get(form, 0) + count
-        known = self.opinion_words
-        return Counter({form: count for form, count in forms.items() if form and known.isdisjoint((form, lemma(form)))})
+        for known in ("", *self.opinion_words):
+            forms.pop(known, None)
+        return Counter(forms)
 
 
 def _joined(names: pa.Array, offsets: Ints) -> pa.Array:

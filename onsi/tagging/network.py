@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from onsi.core.arrays import Floats, Ints, owners
+from onsi.core.arrays import Floats, Ints, owners, stretches
 from onsi.core.memo import Memo
 from onsi.text.clauses import MAX_LENGTH, Clauses
 from onsi.text.english.lemmas import lemma
@@ -26,7 +26,7 @@ WORDS_FILE, CONTEXT_FILE, VERDICT_FILE = "words.txt", "context.onnx", "verdict.o
 # The first two words of the vocabulary.
 GAP, UNKNOWN = 0, 1
 # In tokens: how far the convolutions see to each side, and how much is read before and after a clause.
-REACH, SURROUNDINGS = 7, 24
+REACH, SURROUNDINGS = 7, 16
 # No token this far from one of a clause's own bears on that clause.
 INFLUENCE = MAX_LENGTH + SURROUNDINGS + REACH
 # A token stands under one of the four opinions that a question can ask for, or is part of a question itself.
@@ -59,7 +59,11 @@ class Passage:
         spaced = np.full(len(words) + REACH * len(answer_bounds), GAP, np.int32)
         spaced[np.arange(len(words)) + REACH * (owners(answer_bounds) + 1)] = words
         marks = np.column_stack([before, first, positions, last, after]) + REACH * (answer[:, None] + 1)
-        return cls(spaced, marks, leans)
+        # Only the words that bear on some mark are kept.
+        ends = marks[:, -1] + REACH + 1
+        starts = np.maximum(marks[:, 0] - REACH, np.append(0, ends)[:-1])
+        left_out = ends - np.cumsum(ends - starts)
+        return cls(spaced.take(stretches(starts, ends - starts)), marks - left_out[:, None], leans)
 
     def part(self, start: int, end: int) -> "Passage":
         """Some of the marks, with only the words that bear on them."""
@@ -75,7 +79,7 @@ def word_number(vocabulary: Mapping[str, int], word: str) -> int:
     if word[0].isdigit():
         forms = [re.split("[.,]", word)[0], re.sub(r"\d", "0", word)]
     else:
-        forms = [_DRAWN_OUT.sub(r"\1\1", word), _DRAWN_OUT.sub(r"\1", word), lemma(word)]
+        forms = [_DRAWN_OUT.sub(kept, word) for kept in (r"\1\1", r"\1")] if _DRAWN_OUT.search(word) else [lemma(word)]
     return next((vocabulary[form] for form in forms if form in vocabulary), UNKNOWN)
 
 

@@ -26,3 +26,6 @@ EVERYDAY_WORDS = frozenset(
     tell thank think thought three today totally truly try tried two use used using visit want wanted way went wish year
     """.split()
 )
+
+# Hiding one of these can upset the reader, but they are never the reason for an opinion.
+FILLERS = frozenset("a an and are at for i in is it my of on our that the this to was we were with".split())
