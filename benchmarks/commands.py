@@ -24,6 +24,7 @@ def jobs(reviews, labelled, folder):
     yield ["tag", model, reviews, "-o", table], lambda: onsi.tag(model, reviews, output=table)
     yield ["search", model, reviews, WORDS], lambda: onsi.search(model, reviews, WORDS)
     yield ["index", model, reviews, "-o", index], lambda: onsi.write_index(model, reviews, index)
+    yield ["count", model, reviews, "-o", table], lambda: onsi.count(model, reviews, output=table)
     yield ["rank", model, reviews, "--min-reviews", 1], lambda: onsi.rank(model, reviews, min_reviews=1)
     yield ["trends", model, reviews], lambda: onsi.trends(model, reviews)
     yield ["drivers", model, reviews], lambda: onsi.drivers(model, reviews)
@@ -52,7 +53,8 @@ def measure(reviews, labelled, folder, warm_up):
     """Seconds by command. With `warm_up`, each call is made once beforehand, to load its libraries."""
 
     def reset(command):
-        (folder / "i.nt").unlink(missing_ok=True)
+        for name in ("i.nt", "t.csv"):
+            (folder / name).unlink(missing_ok=True)
         if command in ("edit", "update"):
             shutil.copy(folder / "a.owl", folder / "b.owl")
 
@@ -71,7 +73,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reviews", type=Path, required=True, help="a Parquet file: text, provider, date, rating")
     parser.add_argument("--labelled", type=Path, help='a file with "features": `compare` is timed on it as it is')
-    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 50_000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 5000, 50_000])
     arguments, timings = parser.parse_args(), []
     for size in arguments.sizes:
         with tempfile.TemporaryDirectory() as scratch:

@@ -72,7 +72,7 @@ def correlate(space: Space, prior: Prior, seed: int) -> Correlated:
     # Where the reviews hardly use a term, they cannot show another sense of it.
     agrees = (correlations > IN_THE_SAME_SENSE) | (space.frequency < 2)[:, None]
     vouched = prior.sure & agrees & (correlations >= np.where(prior.sure, correlations, -1).max(axis=1, keepdims=True))
-    weights = np.clip(weights, vouched & ~space.reviewed_things[:, None], np.where(prior.elsewhere, BORROWED, np.inf))
+    weights = np.clip(weights, vouched, np.where(prior.elsewhere, BORROWED, np.inf))
     return Correlated(topics.scores[:, : len(first)], correlations, weights, vouched, np.zeros(len(first), bool))
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from onsi.cfslda.corpus import Corpus, term_counts
@@ -75,6 +74,8 @@ class _Classifier:
         self._cuts = np.cumsum(sizes)[:-1]
         # In these units every parameter has the same penalty.
         self._units = np.repeat([BIAS_PENALTY, PRIOR_PENALTY, MEANING_PENALTY, TERM_PENALTY], sizes)[:, None] ** -0.5
+        from scipy.optimize import minimize  # A build without examples need not load it.
+
         start = np.zeros(sum(sizes) * labels.shape[1])
         self._adopt(minimize(self._loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x)
 

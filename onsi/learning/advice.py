@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
@@ -21,8 +21,11 @@ from onsi.tagging.answers import review_key
 from onsi.tagging.matcher import Matcher
 from onsi.text.phrasebook import keys_of
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 CLAUSES_SHOWN = 6
-# With this many answers on each point, its count is about as good as with every review labelled.
+# As many as the benchmarks measure checked counts with.
 QUESTIONS = 40
 
 
@@ -81,8 +84,10 @@ def _if_unused(new: str, old: str, taken: set[str]) -> str:
 
 def answered_sheet(
     llm: LanguageModel, ontology: Ontology, reviews: Reviews, count: int, seed: int, dry_run: bool
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The model's answers that bring each feature and point up to `count` among these reviews."""
+    import pandas as pd
+
     concepts = ontology.concepts
     if llm.limit < len(concepts):
         raise OnsiError(f"There are {len(concepts)} features and points to ask about; raise --llm-limit to that.")

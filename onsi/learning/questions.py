@@ -19,7 +19,7 @@ from onsi.text.language import Status, statuses
 from onsi.text.tokens import tokenize
 
 # A review is drawn in proportion to p(1 − p), where p is its chance of a yes.
-# But this share of the questions is drawn evenly, since only those can show that the lookup misses a whole kind of review.
+# But this share is drawn evenly, since only those can show that the lookup misses a whole kind of review.
 AT_RANDOM = 0.1
 
 

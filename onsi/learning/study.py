@@ -20,6 +20,9 @@ from onsi.ontology.model import Setting
 from onsi.tagging import reader
 from onsi.text.encoder import REVISION, Encoder
 
+# Of each subject that may be found, so many terms are encoded even if no review uses them.
+TYPICAL_TERMS = 12
+
 
 @dataclass
 class Study:
@@ -62,6 +65,6 @@ def study_of(
     named = with_subjects(seeds, subjects, encoder)
     corpus.known_terms = {term for subject in subjects.by_name.values() for term in (*subject.sure, *subject.weak)}
     corpus.expected_terms = (
-        {term for each in named for term in each.sure} if named else subjects.terms(subjects.expected)
+        {term for each in named for term in each.sure} if named else subjects.terms(subjects.expected, TYPICAL_TERMS)
     )
     return Study(embed(corpus, encoder, seed, len(examples.texts)), subjects, named)

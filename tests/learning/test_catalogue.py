@@ -52,6 +52,11 @@ def test_named_siblings_divide_the_terms(ds1):
     assert features_in(model, *texts) == [set(), {"Staffing levels"}, {"Doctors"}, {"Nursing"}, {"Food quality"}]
 
 
+def test_a_seed_word_claims_the_subject_that_it_names(ds1):
+    model = onsi.build(ds1.review[:500], features="Medicine: doctor; Staff")
+    assert features_in(model, "A good cardiologist", "A good nurse") == [{"Medicine"}, {"Staff"}]
+
+
 def test_the_sample_has_a_few_features_at_the_top_and_more_below(sample_model):
     parents = {feature.label: feature.parent for feature in sample_model.features}
     assert 4 <= list(parents.values()).count(None) <= 8

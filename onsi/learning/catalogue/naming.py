@@ -19,6 +19,8 @@ from onsi.text.phrasebook import keys_of
 NEAR_IN_MEANING = 0.75
 # These only break ties: a subject's first name beats another's second, and a subject of the sector one from elsewhere.
 _FIRST_NAME, _WHOLE_NAME, _IN_SECTOR = 0.1, 0.02, 0.04
+# A seed word that is a subject's name claims it too, unless another feature is called that.
+_SEED_WORD = 0.8
 
 
 def with_subjects(seeds: Sequence[Seed], subjects: Subjects, encoder: Encoder) -> list[Seed]:
@@ -77,6 +79,8 @@ def _named(seeds: Sequence[Seed], subjects: Subjects, encoder: Encoder) -> dict[
         elif not seed.members:
             for part in subjects_of(seed.name):
                 np.maximum(fit, worded if (worded := by_wording(part)).any() else by_meaning(part), out=fit)
+        for word in seed.words:
+            np.maximum(fit, _SEED_WORD * by_wording(word), out=fit)
     return {name: int(fit.argmax()) for name, fit in zip(names, fits.T, strict=True) if fit.any()}
 
 

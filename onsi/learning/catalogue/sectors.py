@@ -28,8 +28,8 @@ class Subjects:
     sectors: list[str]
     _encoded: Floats | None = field(default=None, repr=False)
 
-    def terms(self, names: Iterable[str]) -> set[str]:
-        return {term for name in names for term in self.by_name[name].sure}
+    def terms(self, names: Iterable[str], most: int | None = None) -> set[str]:
+        return {term for name in names for term in self.by_name[name].sure[:most]}
 
     def family_terms(self, name: str) -> tuple[str, ...]:
         """The sure terms of a subject and of those below it."""

@@ -30,11 +30,11 @@ INCIDENTAL = frozenset(
     """
     today yesterday tomorrow monday tuesday wednesday thursday friday saturday sunday january february april june july
     august september october november december wife husband mother mum mom father dad son daughter brother aunt uncle
-    sir madam mam dear mr mrs ms miss sis sr please kindly
+    sir madam mam dear mr mrs ms miss sis sr please kindly pm
     """.split()
 )
 # These may be terms ("waited a week"), but make no feature.
-SETTING = INCIDENTAL | set("day night week weekend month year morning afternoon evening pm".split())
+SETTING = INCIDENTAL | set("day night week weekend month year morning afternoon evening".split())
 SETTING |= set("partner sister parent family friend people person problem issue complaint half noon".split())
 
 GENERAL_WORDS = """
