@@ -10,8 +10,10 @@ from onsi.core.arrays import Flags, Floats
 from onsi.learning.points.drafts import own_cues, telling_words
 from onsi.learning.points.fitting import Draft
 from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
+from onsi.text.english.grammar import NEGATOR, roles_of
 from onsi.text.english.lemmas import term_form
-from onsi.text.english.lexicon import part_of_speech
+from onsi.text.english.lexicon import is_noun, part_of_speech
+from onsi.text.english.opinion_words import first_polarity
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.english.subject_words import EMPTY_IN_STATEMENTS, OPENERS
 
@@ -47,8 +49,7 @@ def phrased_drafts(space: Space, chances: Floats, uncovered: Flags) -> list[Draf
     for at in np.argsort(-reviews, kind="stable")[: np.count_nonzero(reviews >= SHARED_BY)]:
         words = [word for word in telling_words(wordings[at], space) if _is_specific(word, space)]
         opinion = (COMPLAINT, REQUEST)[sides[said[wordings[at]]].sum(axis=0).argmax()]
-        # A request that opens with an adjective or with "my" is broken English, and would make a poor heading.
-        if len(words) >= 2 and not (opinion == REQUEST and part_of_speech(wordings[at].split()[0]) in ("JJ", "PRP$")):
+        if len(words) >= 2 and _can_stand_alone(wordings[at].split(), opinion):
             statement = " ".join(
                 word.capitalize() if word.partition("'")[0] == "i" else word for word in wordings[at].split()
             )
@@ -56,6 +57,16 @@ def phrased_drafts(space: Space, chances: Floats, uncovered: Flags) -> list[Draf
                 frozenset(words), Draft(statement[0].upper() + statement[1:], opinion, (*own_cues(words),))
             )
     return list(drafts.values())[:MAX_PHRASED]
+
+
+def _can_stand_alone(words: list[str], opinion: str) -> bool:
+    """Not a bare subject ("the waiting time"), broken English ("viral my video"), or praise that was misread."""
+    if opinion == REQUEST:
+        return part_of_speech(words[0]) not in ("JJ", "PRP$", "DT")
+    if any(roles_of(word) & NEGATOR or word == "too" for word in words):
+        return True
+    says_something = any(not is_noun(word) and not word.endswith("ing") for word in words if word not in STOP_WORDS)
+    return says_something and sum(first_polarity(term_form(word)) for word in words) <= 0
 
 
 def _is_plain(word: str, space: Space) -> bool:
