@@ -21,10 +21,11 @@ from onsi.ontology.storage import check_replaceable, save_built
 from onsi.output.writing import check_table_output, write_table
 from onsi.requirements.batches import batches
 from onsi.requirements.defaults import EMBEDDING_SHARE, THRESHOLD
-from onsi.requirements.informative import Kind, KindReader, fingerprints, in_floods
+from onsi.requirements.informative import Kind, KindReader
 from onsi.requirements.learning import learn, learning_corpus
 from onsi.requirements.model import Model
 from onsi.requirements.request import Request
+from onsi.requirements.spam import fingerprints, in_floods
 from onsi.requirements.summary import FilterSummary
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import open_reviews

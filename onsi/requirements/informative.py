@@ -1,6 +1,5 @@
 """Tell the reviews that a team can act on from empty praise, gibberish and spam."""
 
-import zlib
 from enum import IntEnum
 
 import numpy as np
@@ -9,15 +8,15 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.vocabulary import incidence
+from onsi.requirements.spam import is_gibberish
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
 from onsi.text.english import review_kinds
-from onsi.text.english.lemmas import is_english, lemma
+from onsi.text.english.lemmas import lemma
 from onsi.text.language import Status, statuses
-from onsi.text.tokens import Flags, Floats, Ints, Tokens
+from onsi.text.tokens import Flags, Floats, Ints
 
 SAMPLE_CLAUSES, SAMPLE_REVIEWS = 4000, 10_000
-FLOOD_COPIES, FLOOD_WORDS, LONG_WORDS = 5, 6, 15
 
 
 class Kind(IntEnum):
@@ -69,7 +68,7 @@ class KindReader:
         reasons = {
             Kind.EMPTY: np.bincount(clauses.texts, words, size) == 0,
             Kind.NOT_ENGLISH: status == Status.NOT_ENGLISH,
-            Kind.GIBBERISH: _is_gibberish(tokens),
+            Kind.GIBBERISH: is_gibberish(tokens),
             Kind.VAGUE: status == Status.NON_ANSWER,
             Kind.PROMOTION: np.bincount(clauses.texts, promoting * words, size) > 0,
             Kind.INFORMATIVE: np.bincount(clauses.texts, informs, size) > 0,
@@ -105,27 +104,3 @@ def _wordiness(clauses: Clauses) -> Floats:
     """What its length adds to the log odds that a clause is informative."""
     words = np.bincount(clauses.clause_of, clauses.tokens.is_word, len(clauses))
     return np.asarray(0.4 * np.log(np.clip(words, 1, 15) / 6))
-
-
-def _is_gibberish(tokens: Tokens) -> Flags:
-    """Hardly a word of English, or the same few words over and over."""
-    size = tokens.text_count
-    spelled = tokens.lookup(lambda word: word[0].isalpha() and word.isascii(), bool)
-    words = np.bincount(tokens.text_of, spelled, size)
-    english = np.bincount(tokens.text_of, spelled & tokens.lookup(is_english, bool), size)
-    different = np.diff(incidence(tokens.text_of[spelled], tokens.ids[spelled], (size, len(tokens.words))).indptr)
-    return np.asarray((english <= words / 4) | ((words >= 8) & (different <= np.minimum(words / 4, 8))))
-
-
-def fingerprints(tokens: Tokens) -> tuple[Ints, Ints]:
-    """For each text, a number that its copies share whatever their case, digits and emoji; and its count of words."""
-    codes = tokens.lookup(lambda word: zlib.crc32(word.encode()) ** 2 >> 2 if word.isalpha() else 0, np.int64)
-    prints, words = (np.diff(np.append(0, np.cumsum(values))[tokens.text_bounds]) for values in (codes, codes != 0))
-    return prints, words
-
-
-def in_floods(prints: Ints, words: Ints) -> Flags:
-    """In a large file many people write the same short sentence, so that needs a thousandth of the rows."""
-    _, which, copies = np.unique(prints, return_inverse=True, return_counts=True)
-    needed = np.where(words >= LONG_WORDS, FLOOD_COPIES, max(FLOOD_COPIES, len(prints) / 1000))
-    return np.asarray((words >= FLOOD_WORDS) & (copies[which] >= needed))

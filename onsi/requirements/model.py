@@ -17,6 +17,7 @@ from onsi.text.clauses import Clauses
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.tokens import Flags, Floats
 
+# A lighter term explains nothing of a verdict.
 LEAST_SHOWN = 0.1
 
 

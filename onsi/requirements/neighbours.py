@@ -5,7 +5,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from onsi.text.tokens import Flags, Floats
 
+# Enough to outvote a few wrong labels.
 NEIGHBOURS = 15
+# What the other requirements' scores count in the distance: enough to break ties.
 OTHER_REQUIREMENTS = 0.25
 # Below the first score a review is never relevant, and from the second always; the neighbours decide in between.
 LEAST_SCORE, SURE_SCORE = 0.7, 2
@@ -14,7 +16,7 @@ VOTES = 0.35
 
 
 class Neighbours:
-    """Decides one requirement. Its own score counts most in the distance; the others help to tell them apart."""
+    """Decides one requirement."""
 
     def __init__(self, column: int, vectors: Floats, relevant: Flags) -> None:
         self._column = column
