@@ -1,10 +1,12 @@
-"""Train the reader: a teacher, its reading of many passages, and the student that ships."""
+"""Train the reader: a teacher, and then in rounds the student that ships."""
 
 import argparse
 import logging
 import pickle
 import random
+import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,8 +27,11 @@ T = TypeVar("T")
 
 # The teacher's first pass has every label. Its second has this share of the real ones, and variations of the written.
 SECOND_PASS, TEACHER_VARIATIONS = 0.55, 6000
-CHARACTERS_PER_SOURCE, RARE_WORD_TEXTS, RARE_WORD_QUESTIONS = 2_600_000, 35_000, 4000
-STUDENT_PASSES, STUDENT_VARIATIONS = 24, 24_000
+CHARACTERS_PER_SOURCE = 2_000_000
+# What the teacher reads in a round: doubtful passages, and answers and questions with a rare word.
+ROUNDS, DOUBTFUL, RARE_WORD_ANSWERS, RARE_WORD_QUESTIONS = 5, 9000, 7000, 1200
+# For the students that only choose passages, and for the one that ships: passes, and variations in each.
+CHOOSING, SHIPPING = (4, 16_000), (15, 50_000)
 
 log = logging.getLogger("training")
 
@@ -38,66 +43,61 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=WEIGHTS, help="where the weights go")
     parser.add_argument("--tested", type=Path, nargs="*", default=[], help="CSV files of more texts not to train on")
     parser.add_argument("--without", choices={source.kind for source in SOURCES.values()}, help="a kind to leave out")
-    parser.add_argument("--scale", type=float, default=1.0, help="the share of the usual work to do")
+    parser.add_argument("--rounds", type=int, default=ROUNDS, help="with 0 the student learns from the labels alone")
     args = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
     args.work.mkdir(parents=True, exist_ok=True)
-    train(Data(args.data, args.tested, args.without), args.work, args.output, args.scale)
+    train(Data(args.data, args.tested, args.without), args.work, args.output, args.rounds)
 
 
-def train(data: Data, work: Path, output: Path, scale: float) -> None:
-    def kept(name: str, make: Callable[[], T]) -> T:
+def train(data: Data, work: Path, output: Path, rounds: int) -> None:
+    def kept(name: str, make: Callable[..., T], *arguments: object) -> T:
         if not (path := work / f"{name}.pickle").exists():
-            set_seed(0)
-            path.write_bytes(pickle.dumps(make()))
+            set_seed(zlib.crc32(name.encode()))
+            path.write_bytes(pickle.dumps(make(*arguments)))
         return pickle.loads(path.read_bytes())
+
+    def taught(student: Student, read: list[Example], passes: int, varied: int) -> Student:
+        student.learn(lambda: read + labelled + variations.sample(varied), passes)
+        log.info("Student: %s", held_out.scores(student.read(held_out, np.flatnonzero(held_out.weights))))
+        return student
 
     examples = data.labelled()
     held_out = Lessons([example for example in examples if is_held_out(example.text)])
     labelled = merged([example for example in examples if not is_held_out(example.text)]) + question_examples()
     variations = Variations(labelled, data.is_tested)
-    teacher = kept("teacher", lambda: _taught(labelled, variations, scale)).quantised()
-    log.info("Teacher: %s", kept("scores", lambda: held_out.scores(teacher.read(held_out))))
-    real = kept("passages", lambda: passages(data, int(scale * CHARACTERS_PER_SOURCE)))
-    words = kept("words", lambda: choose_words([example.text for example in real + labelled]))
-    vectors = kept("vectors", lambda: teacher.word_vectors(words))
-    read = kept("read", lambda: _read(teacher, real + _with_other_words(real + labelled, words, scale)))
-    student = kept("student", lambda: _distilled(Student(words, vectors), read, labelled, variations, held_out))
+    teacher = (kept("teacher", _fine_tuned, labelled, variations) if rounds else Teacher()).quantised()
+    unread = kept("passages", passages, data, CHARACTERS_PER_SOURCE)
+    words = kept("words", choose_words, [example.text for example in unread + labelled])
+    vectors = kept("vectors", teacher.word_vectors, words)
+    student, read = Student(words, vectors), []
+    for number in range(1, rounds + 1):
+        student = kept(f"student-{number - 1}", taught, student, read, *CHOOSING)
+        read += kept(f"read-{number}", _read, teacher, student, unread, labelled)
+        done = {example.text for example in read}
+        unread = [example for example in unread if example.text not in done]
+    student = kept("student", taught, Student(words, vectors), read, *(SHIPPING if rounds else CHOOSING))
     export(student, Lessons(labelled[::4]), output)
     log.info("Wrote %s.", output)
 
 
-def _taught(labelled: list[Example], variations: Variations, scale: float) -> Teacher:
+def _fine_tuned(labelled: list[Example], variations: Variations) -> Teacher:
     teacher, real = Teacher(), [example for example in labelled if example.group not in ("written", "question")]
-    first, second = labelled, random.sample(real, int(SECOND_PASS * len(real))) + variations.sample(TEACHER_VARIATIONS)
-    teacher.learn([random.sample(each, int(min(scale, 1) * len(each))) for each in (first, second)])
+    teacher.learn([labelled, random.sample(real, int(SECOND_PASS * len(real))) + variations.sample(TEACHER_VARIATIONS)])
     return teacher
 
 
-def _with_other_words(examples: list[Example], words: list[str], scale: float) -> list[Example]:
-    answers = [example for example in examples if example.group != "question"]
-    return [
-        *with_rare_words(answers, words, int(scale * RARE_WORD_TEXTS)),
-        *with_rare_words(question_examples(), words, int(scale * RARE_WORD_QUESTIONS)),
-    ]
-
-
-def _read(teacher: Teacher, examples: list[Example]) -> list[Example]:
+def _read(teacher: Teacher, student: Student, unread: list[Example], labelled: list[Example]) -> list[Example]:
+    """The teacher's time goes to what the student doubts, and to words that the student has never met."""
+    words, answers = list(student.vocabulary), [example for example in labelled if example.group != "question"]
+    examples = [unread[at] for at in np.argsort(-student.doubts(Lessons(unread)))[:DOUBTFUL]]
+    examples += with_rare_words(unread + answers, words, RARE_WORD_ANSWERS)
+    examples += with_rare_words(question_examples(), words, RARE_WORD_QUESTIONS)
     lessons = Lessons(examples)
     log.info("The teacher reads %d tokens.", len(lessons.tokens.ids))
-    for example, logits in zip(
-        examples, np.split(teacher.read(lessons), lessons.tokens.text_bounds[1:-1]), strict=True
-    ):
-        example.logits = logits
-    return examples
-
-
-def _distilled(
-    student: Student, read: list[Example], labelled: list[Example], variations: Variations, held_out: Lessons
-) -> Student:
-    student.learn(lambda: read + labelled + variations.sample(STUDENT_VARIATIONS), STUDENT_PASSES, held_out)
-    return student
+    logits = np.split(teacher.read(lessons), lessons.tokens.text_bounds[1:-1])
+    return [replace(example, logits=own) for example, own in zip(examples, logits, strict=True)]
 
 
 if __name__ == "__main__":

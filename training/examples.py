@@ -105,6 +105,12 @@ def written_examples() -> list[Example]:
     return [parse(line) for path in sorted(HERE.glob("written/*.txt")) for line in _lines(path)]
 
 
+@cache
+def frames() -> list[str]:
+    """Lines with slots for a thing, an adjective or a question."""
+    return _lines(HERE / "frames.txt")
+
+
 def parse(line: str) -> Example:
     r"""Read `question => an [answer|P]`, in which `\n` is a line break."""
     question, _, rest = line.replace("\\n", "\n").rpartition(" => ")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from sklearn.metrics import f1_score
 
 from onsi.core.arrays import Floats, Ints
@@ -34,7 +35,7 @@ class Lessons:
     def scores(self, logits: Floats) -> dict[str, float]:
         """For each group, macro F1 over praise, neutral and the other two as one; and the share exactly right."""
         groups, scores = np.array([example.group for example in self.examples])[self.tokens.text_of], {}
-        chances = torch.from_numpy(logits[:, : len(LETTERS)]).float().softmax(1).numpy()
+        chances = softmax(logits.astype(float), axis=1)
         for group in np.unique(groups[self.weights > 0]).tolist():
             at = np.flatnonzero((groups == group) & (self.weights > 0))
             truth, sides, weights = _sides(self.allowed[at]).argmax(1), _sides(chances[at]), self.weights[at]

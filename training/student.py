@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from sklearn.decomposition import PCA
 from torch import nn
 from torch.nn import functional
@@ -17,6 +18,7 @@ from onsi.tagging.network import GAP, IN_QUESTION, LEANS, UNKNOWN, Passage, pool
 from onsi.tagging.questions import Asked, with_headings
 from onsi.text.english.lexicon import is_noun
 from onsi.text.english.stopwords import STOP_WORDS
+from onsi.text.language import Status, statuses
 from training.examples import LETTERS, Example
 from training.lessons import Lessons, marked_loss
 
@@ -26,6 +28,8 @@ WIDTH, DILATIONS, HEAD = 48, (1, 2, 4), (128, 64)
 LEAN_WIDTH = 16
 # A word's vector is a function of the teacher's, so that rare words work. The commonest also have a part of their own.
 COMPONENTS, OWN_VECTORS, OWN_DROPOUT, WORD_DROPOUT = 192, 6000, 0.15, 0.02
+# The gap, the unknown word and the other words before this one never lose their own part.
+ALWAYS_OWN = 100
 # Processors without VNNI add two products in 16 bits, which weights up to this cannot overflow.
 LARGEST_WEIGHT = 64
 RATE, TOKENS_PER_STEP, TEMPERATURE = 4e-3, 3000, 1.5
@@ -74,7 +78,9 @@ class Student(nn.Module):
         self.rounded = False
 
     def vectors(self, words: torch.Tensor) -> torch.Tensor:
-        has_own = (words < OWN_VECTORS) & ((torch.rand(len(words)) >= OWN_DROPOUT * self.training) | (words < 100))
+        has_own = (words < OWN_VECTORS) & (
+            (torch.rand(len(words)) >= OWN_DROPOUT * self.training) | (words < ALWAYS_OWN)
+        )
         own = self.own.index_select(0, words.clamp(max=OWN_VECTORS - 1)) * has_own[:, None]
         return self.projection(self.meanings[words]) + own
 
@@ -110,7 +116,7 @@ class Student(nn.Module):
         cuts = np.flatnonzero(np.diff(passage.marks[:, 2] // TOKENS_PER_STEP, prepend=-1, append=-1))
         return ((passage.part(start, end), positions[start:end]) for start, end in pairwise(cuts))
 
-    def learn(self, examples_for_a_pass: Callable[[], list[Example]], passes: int, held_out: Lessons) -> None:
+    def learn(self, examples_for_a_pass: Callable[[], list[Example]], passes: int) -> None:
         optimiser = torch.optim.AdamW(self.parameters(), RATE, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
         for done in range(passes):
             examples = examples_for_a_pass()
@@ -127,15 +133,23 @@ class Student(nn.Module):
                 nn.utils.clip_grad_norm_(self.parameters(), 1)
                 optimiser.step()
                 optimiser.zero_grad()
-            log.info("Student: pass %d of %d: %s", done + 1, passes, held_out.scores(self.read(held_out)))
+            log.info("Student: pass %d of %d.", done + 1, passes)
 
     @torch.inference_mode()
-    def read(self, lessons: Lessons) -> Floats:
-        """The logits at every marked token."""
-        logits = np.zeros((len(lessons.weights), len(LETTERS) + 1), np.float32)
-        for passage, positions in self.eval().parts(lessons, np.flatnonzero(lessons.weights)):
-            logits[positions] = self(passage)[-1].numpy()
+    def read(self, lessons: Lessons, positions: Ints) -> Floats:
+        """The logits at these tokens, and zeros at the others."""
+        logits = np.zeros((len(lessons.weights), len(LETTERS)), np.float32)
+        for passage, some in self.eval().parts(lessons, positions):
+            logits[some] = self(passage)[-1][:, :-1].numpy()
         return logits
+
+    def doubts(self, lessons: Lessons) -> Floats:
+        """For each text, the mean chance of being wrong about its nouns. Text that is not English is not worth it."""
+        tokens = lessons.tokens
+        nouns = np.flatnonzero(tokens.lookup(lambda word: word not in STOP_WORDS and is_noun(word), bool))
+        doubts = 1 - softmax(self.read(lessons, nouns)[nouns], axis=1).max(axis=1)
+        sums, counts = (np.bincount(tokens.text_of[nouns], each, tokens.text_count) for each in (doubts, None))
+        return sums / (counts + 1) * (statuses(tokens) == Status.OK)
 
 
 def lean_codes() -> torch.Tensor:

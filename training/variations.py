@@ -7,17 +7,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from onsi.ontology.model import NEUTRAL, OPINIONS
 from onsi.text.english.lemmas import lemma
 from onsi.text.english.lexicon import is_noun, part_of_speech
 from onsi.text.english.opinion_words import core_opinions, first_polarity
 from onsi.text.english.stopwords import STOP_WORDS
-from training.examples import SOURCES, Data, Example, Mark, is_held_out, parse, questions
+from training.examples import SOURCES, Data, Example, Mark, frames, is_held_out, parse, questions
 
 # In characters: the longest passage, one that turns on a single word, and one too long for a question to turn.
-PASSAGE, SHORT, EXPLICIT = 260, 70, 60
+PASSAGE, SHORT, EXPLICIT = 200, 55, 60
+# An adjective of this polarity takes a side whatever it describes.
+_CLEAR = 0.7
 _DEGREES = {"": 1.0, "fairly ": 0.7, "quite ": 0.8, "somewhat ": 0.6, "very ": 1.4, "really ": 1.4, "extremely ": 1.7}
 _NUMBERS = "zero one two three four five six seven eight nine ten".split()
-_EMOJI = {
+EMOJI = {
     "P": "👍👌👏🙌😊😀😃😄😁🙂😍🥰😘🤩😋😎🤗❤♥💕💖💙💚💜💛💯🔥🎉✨🌟🏆🥇✅🙏☺",
     "C": "👎😡😠🤬😤😞😔😢😭😩😫😖😣😒🙄🤮🤢💩💔☹🙁😕😟😑🤦❌🚫🗑😱",
 }
@@ -34,18 +37,24 @@ class Variations:
         self._real = [example for example in labelled if example.group == "model" and len(example.text) > EXPLICIT]
         words = {example.text[start:end].lower() for example in labelled for start, end, _ in example.marks}
         self._nouns = sorted(word for word in words if word.isalpha() and part_of_speech(word) in ("NN", "NNS"))
-        asking = {lemma(text.lower()) for text in questions()}
+        asking = {lemma(text.lower()) for text in questions() if questions()[text] != OPINIONS.index(NEUTRAL)}
         self._plain_nouns = [word for word in self._nouns if lemma(word) not in asking and not first_polarity(word)]
         self._adjectives = [word for word in core_opinions() if part_of_speech(word) == "JJ"]
+        self._fillers = {
+            "thing": self._plain_nouns,
+            "good": [word for word in self._adjectives if core_opinions()[word] >= _CLEAR],
+            "bad": [word for word in self._adjectives if core_opinions()[word] <= -_CLEAR],
+        } | {name: [text for text, lean in questions().items() if lean == at] for at, name in enumerate(OPINIONS)}
 
     def sample(self, count: int) -> list[Example]:
         shares: dict[Callable[[], Example], float] = {
-            self._reworded: 50,
-            self._joined: 22,
-            self._asked: 4,
+            self._reworded: 40,
+            self._framed: 18,
+            self._joined: 14,
+            self._asked: 2,
             self._graded: 6,
             self._scored: 5,
-            self._with_emoji: 3,
+            self._with_emoji: 4,
             self._question: 12,
             self._header: 1,
         }
@@ -61,6 +70,10 @@ class Variations:
             if random.random() < 0.6 and is_noun(example.text[start:end].lower().split()[-1]):
                 example = _spliced(example, start, end, random.choice(self._nouns))
         return example
+
+    def _framed(self) -> Example:
+        line = re.sub(r"{(\w+)}", lambda slot: random.choice(self._fillers[slot[1]]), random.choice(frames()))
+        return _roughened(parse(line))
 
     def _joined(self) -> Example:
         return _roughened(_together([self._with_other_nouns(each) for each in random.sample(self._plain, 2)], ". "))
@@ -78,7 +91,7 @@ class Variations:
         example = parse(form.format(self._subject("P" if polarity > 0 else "C"), degree + adjective))
         marks = (
             example.marks
-            if abs(core_opinions()[adjective]) > 0.5
+            if abs(core_opinions()[adjective]) >= _CLEAR
             else [m._replace(letters="PCRN") for m in example.marks]
         )
         return replace(example, marks=marks, content=(1 + math.tanh(0.6 * polarity)) / 2)
@@ -97,9 +110,9 @@ class Variations:
 
     def _with_emoji(self) -> Example:
         form = random.choice(["{0} {1}", "The {0} {1}", "{0}: {1}", "{0} was {1}"])
-        letters = random.choices(list(_EMOJI), k=random.randint(1, 2))
+        letters = random.choices(list(EMOJI), k=random.randint(1, 2))
         lines = [
-            form.format(self._subject(each), random.choice(_EMOJI[each]) * random.randint(1, 3)) for each in letters
+            form.format(self._subject(each), random.choice(EMOJI[each]) * random.randint(1, 3)) for each in letters
         ]
         return _together(list(map(parse, lines)), random.choice([" ", "\n", ", "]))
 
@@ -119,7 +132,7 @@ class Variations:
         return Example(text, [Mark(0, len(text), "N")], "question")
 
     def _subject(self, letter: str) -> str:
-        return f"[{random.choice(self._nouns)}|{letter}]"
+        return f"[{random.choice(self._plain_nouns)}|{letter}]"
 
 
 def _spliced(example: Example, start: int, end: int, new: str) -> Example:
