@@ -13,6 +13,8 @@ from training.student import WIDTH, Layer, Student, lean_codes
 
 # The few activations above this quantile are cut off, which leaves finer steps for the rest.
 KEPT = 0.99999
+# People call more mentions neutral than the other labels do. On held-out rows this gains on theirs and costs little.
+NEUTRAL_BIAS = 0.5
 OPSET, IR_VERSION = 17, 8
 
 
@@ -75,7 +77,7 @@ def export(student: Student, sample: Lessons, folder: Path) -> None:
     weights, weight_steps = _whole(last)
     sums = graph.add("MatMulInteger", graph.convolutions(values, hidden, steps), weights[..., 0].T)
     scaled = graph.add("Mul", graph.add("Cast", sums, to=TensorProto.FLOAT), weight_steps * steps[len(hidden)])
-    graph.add("Add", scaled, last.bias.numpy())
+    graph.add("Add", scaled, last.bias.numpy() + np.array([0, 0, 0, NEUTRAL_BIAS, 0], np.float32))
     inputs = {"features": (TensorProto.UINT8, 5 * WIDTH), "leans": (TensorProto.INT32,)}
     graph.save(folder / VERDICT_FILE, inputs, (TensorProto.FLOAT, len(weights)))
 

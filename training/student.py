@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from onsi.core.arrays import Floats, Ints
 from onsi.tagging.network import GAP, IN_QUESTION, LEANS, UNKNOWN, Passage, pooled, word_number
-from onsi.tagging.questions import Asked, with_headings
+from onsi.tagging.questions import Asked, find_headings, leans_at
 from onsi.text.english.lexicon import is_noun
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.language import Status, statuses
@@ -110,7 +110,7 @@ class Student(nn.Module):
     def parts(self, lessons: Lessons, positions: Ints) -> Iterator[tuple[Passage, Ints]]:
         tokens = lessons.tokens
         asked = [IN_QUESTION if example.group == "question" else example.lean for example in lessons.examples]
-        leans = with_headings(lessons.clauses, Asked(tokens.text_bounds, np.array(asked)), positions)
+        leans = leans_at(tokens, Asked(tokens.text_bounds, np.array(asked)), find_headings(lessons.clauses), positions)
         words = tokens.lookup(lambda word: word_number(self.vocabulary, word), np.int32)
         passage = Passage.of(lessons.clauses, words, tokens.text_bounds, positions, leans)
         cuts = np.flatnonzero(np.diff(passage.marks[:, 2] // TOKENS_PER_STEP, prepend=-1, append=-1))

@@ -61,17 +61,23 @@ def spelt_out(header: str) -> str:
     return re.sub("_|(?<=[a-z])(?=[A-Z])", " ", header)
 
 
-def with_headings(clauses: Clauses, asked: Asked, positions: Ints) -> Ints:
-    """For each position, the lean of the heading above it in the same answer, or else that of the answer."""
-    tokens, bounds, leans = clauses.tokens, asked.bounds, asked.leans
-    answer = np.searchsorted(bounds, positions, side="right") - 1
+def find_headings(clauses: Clauses) -> Ints:
+    """The positions of the words that head a list."""
+    tokens = clauses.tokens
     at = np.flatnonzero(tokens.lookup(_HEADINGS.__contains__, bool)[:-1])
     at = at[np.array([word in h.HEADING_ENDS for word in tokens.words], bool)[tokens.ids[at + 1]]]
-    headings = [place for place in at.tolist() if _is_heading(clauses, place)]
-    if not headings:
+    at = at[clauses.clause_of[at] == clauses.clause_of[at + 1]]
+    return np.array([place for place in at.tolist() if _is_heading(clauses, place)], int)
+
+
+def leans_at(tokens: Tokens, asked: Asked, headings: Ints, positions: Ints) -> Ints:
+    """For each position, the lean of the heading above it in the same answer, or else that of the answer."""
+    bounds, leans = asked.bounds, asked.leans
+    answer = np.searchsorted(bounds, positions, side="right") - 1
+    if not len(headings):
         return np.asarray(leans[answer])
     nearest = np.searchsorted(headings, positions) - 1
-    place = np.array(headings)[nearest]
+    place = headings[nearest]
     lean = np.array([_HEADINGS[tokens.words[word]] for word in tokens.ids[headings]])[nearest]
     applies = (nearest >= 0) & (place >= bounds[answer]) & (positions - place <= HEADING_REACH) & (lean != OPEN)
     return np.where(applies, lean, leans[answer])

@@ -4,7 +4,7 @@ import numpy as np
 
 from onsi.core.arrays import Floats, Ints
 from onsi.tagging.network import Passage, chances, network
-from onsi.tagging.questions import Asked, with_headings
+from onsi.tagging.questions import Asked, find_headings, leans_at
 from onsi.text.clauses import Clauses
 from onsi.text.english.stopwords import STOP_WORDS
 
@@ -20,7 +20,10 @@ def read(clauses: Clauses, positions: Ints, asked: Asked, words: Ints) -> Floats
     is_wanted = np.zeros(len(words), bool)
     is_wanted[positions] = True
     wanted = np.flatnonzero(is_wanted)
-    leans = with_headings(clauses, asked, wanted)
+    headings, words = find_headings(clauses), words.copy()
+    leans = leans_at(clauses.tokens, asked, headings, wanted)
+    # The lean says all that a heading does, and reaches further down a list when the word itself is blanked.
+    words[headings] = words[headings + 1]
     outputs = network().run(Passage.of(clauses, words, asked.bounds, wanted, leans))
     readings = np.column_stack([chances(outputs), 1 / (1 + np.exp(-outputs[:, -1], dtype=float))])
     return readings.take(np.searchsorted(wanted, positions), axis=0)
