@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from onsi.ontology.model import MODEL, Answer, Ontology
+from onsi.ontology.model import MODEL, Ontology
 from onsi.tagging.bands import BANDS, TAGGED, expected_log_odds
 from onsi.tagging.summary import Summary
-from onsi.text.tokens import Floats, Ints
+from onsi.text.tokens import Flags, Floats, Ints
 
 # The standard deviations with which all bands, the tagged against the others, the slope and each band alone stray.
 LEVEL, TAGGING, SLOPE, BAND = 0.8, 0.5, 0.12, 0.7
 # Now and then the lookup is far better or worse than usual: multiples of those deviations, and their prior chances.
-WIDTHS = {1.0: 0.8, 2.5: 0.2}
-DRAWS, STEPS = 3000, 300
+WIDTHS = {1.0: 0.9, 2.5: 0.1}
+DRAWS, STEPS = 1500, 200
 
 
 @dataclass(frozen=True)
@@ -35,29 +35,36 @@ def estimates(ontology: Ontology, summary: Summary) -> dict[str, Estimate]:
     """For each feature and point of which some of the summary's reviews were asked."""
     found = {}
     for concept in ontology.concepts:
-        copies = {key: count for key in concept.answers if (count := summary.answered[concept.label, key])}
-        drawn = [concept.answers[key] for key in copies if concept.answers[key].band is not None]
+        seen = {(key, band): count for (label, key, band), count in summary.answered.items() if label == concept.label}
+        seen = {(key, band): count for (key, band), count in seen.items() if count and key in concept.answers}
+        drawn = {key: concept.answers[key] for key, _ in seen if concept.answers[key].band is not None}
         if drawn:
-            known = sum(count for key, count in copies.items() if concept.answers[key].yes)
+            known = sum(count for (key, _), count in seen.items() if concept.answers[key].yes)
             unanswered = np.array([summary.bands[concept.label, band] for band in range(BANDS)])
-            middle, low, high = (known + round(count) for count in _among(unanswered, drawn))
-            found[concept.label] = Estimate(middle, low, high, len(drawn), sum(a.source == MODEL for a in drawn))
+            now = dict(sorted(seen.keys()))
+            bands = np.array([[drawn[key].band, now[key]] for key in sorted(drawn)]).clip(0, BANDS - 1).T
+            yeses = np.array([drawn[key].yes for key in sorted(drawn)])
+            middle, low, high = (known + round(count) for count in _among(unanswered, bands, yeses))
+            by_model = sum(answer.source == MODEL for answer in drawn.values())
+            found[concept.label] = Estimate(middle, low, high, len(drawn), by_model)
     return found
 
 
-def _among(unanswered: Ints, drawn: list[Answer]) -> Floats:
-    """The median and the 95% interval of the number of yeses among the unanswered reviews."""
-    bands = np.clip([answer.band or 0 for answer in drawn], 0, BANDS - 1)
-    asked, yeses = np.bincount(bands, minlength=BANDS), np.bincount(bands, [a.yes for a in drawn], BANDS)
-    generator = np.random.default_rng(0)
-    expected = expected_log_odds(unanswered + asked)
-    parts = [_posterior(asked, yeses, expected, width, generator) for width in WIDTHS]
-    odds = np.vstack([odds for odds, _ in parts])
-    weights = np.concatenate([own + np.log(share) for (_, own), share in zip(parts, WIDTHS.values(), strict=True)])
-    counts = generator.binomial(unanswered, 1 / (1 + np.exp(-odds))).sum(axis=1)
-    return np.asarray(
-        np.quantile(counts, [0.5, 0.025, 0.975], weights=np.exp(weights - weights.max()), method="inverted_cdf")
-    )
+def _among(unanswered: Ints, bands: Ints, yeses: Flags) -> Floats:
+    """The median and the 95% interval of the number of yeses among the unanswered reviews.
+
+    `bands` has a row for the answers' bands when they were asked, and one for now. The first understates a lookup that
+    has since learned, and the second flatters it, so each gets half the posterior.
+    """
+    generator, counts, weights = np.random.default_rng(0), [], []
+    for row in bands:
+        asked, said = np.bincount(row, minlength=BANDS), np.bincount(row, yeses, BANDS)
+        parts = [_posterior(asked, said, expected_log_odds(unanswered + asked), width, generator) for width in WIDTHS]
+        logs = np.concatenate([own + np.log(share) for (_, own), share in zip(parts, WIDTHS.values(), strict=True)])
+        weights.append((own := np.exp(logs - logs.max())) / own.sum())
+        counts += [generator.binomial(unanswered, 1 / (1 + np.exp(-odds))).sum(axis=1) for odds, _ in parts]
+    ends = [0.5, 0.025, 0.975]
+    return np.asarray(np.quantile(np.concatenate(counts), ends, weights=np.concatenate(weights), method="inverted_cdf"))
 
 
 def _posterior(

@@ -37,8 +37,8 @@ LEAST_REVIEWS = 20
 # are its weights before any answer, and the L2 penalties for leaving them.
 START = np.append([-5.4, 2.5, 8.0], np.zeros(DIMENSIONS))
 PENALTIES = np.append([0.1, 2.0, 0.05], np.full(DIMENSIONS, 0.05))
-# F1 is highest when clauses with about a one in five chance are tagged.
-LENIENCE, SHARPNESS = 1.5, 3.0
+# F1 is highest when clauses with about a one in nine chance are tagged.
+LENIENCE, SHARPNESS = 2.1, 3.0
 # In the fit of the terms: how much an answered clause counts, the L2 penalty, and how far a weight may rise in one go.
 ANSWER_WORTH, L2_PENALTY, MOST_GAIN = 2.0, 3.0, 0.5
 # The cosine with the concept at which a new word may reach weight 1, and how gradually that limit rises.

@@ -54,17 +54,17 @@ class Answers:
 
     def applied(
         self, matches: Matches, texts: pa.ChunkedArray, readable: Flags, quotes: bool, read: Read | None = None
-    ) -> tuple[pa.Table, Counter[tuple[str, int]], Counter[tuple[str, str]]]:
+    ) -> tuple[pa.Table, Counter[tuple[str, int]], Counter[tuple[str, str, int]]]:
         """The mentions as the answers have them, and the counts that `Summary` keeps for estimates."""
         bands: Counter[tuple[str, int]] = Counter()
-        answered: Counter[tuple[str, str]] = Counter()
+        answered: Counter[tuple[str, str, int]] = Counter()
         if not self._concepts and read is None:
             return matches.table(quotes), bands, answered
         keys = [review_key(text or "") for text in texts.to_pylist()]
         said = {text: self._said[key] for text, key in enumerate(keys) if key in self._said and readable[text]}
         for concept, band in zip(self._concepts, bands_of(matches, self._concepts), strict=True):
             known = [text for text in said if keys[text] in concept.answers]
-            answered.update((concept.label, keys[text]) for text in known)
+            answered.update((concept.label, keys[text], int(band[text])) for text in known)
             counts = np.bincount(np.delete(band, known)[np.delete(readable, known)]).tolist()
             bands.update({(concept.label, number): count for number, count in enumerate(counts) if count})
         return self.overruled(matches, said, quotes, read or {}), bands, answered

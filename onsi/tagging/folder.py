@@ -112,7 +112,7 @@ class Folder:
     date_trouble: str | None
     format: int = 1
     bands: list[tuple[str, int, int]] = field(default_factory=list)
-    answered: list[tuple[str, str, int]] = field(default_factory=list)
+    answered: list[tuple[str, str, int, int]] = field(default_factory=list)
     uncovered: dict[str, int] = field(default_factory=dict)
 
     @classmethod
@@ -179,7 +179,7 @@ class Folder:
             summary.set_apart(self.malformed)
             summary.unknown, summary.uncovered = Counter(self.unknown_terms), Counter(self.uncovered)
             summary.bands = Counter({(label, band): count for label, band, count in self.bands})
-            summary.answered = Counter({(label, key): count for label, key, count in self.answered})
+            summary.answered = Counter({(label, key, band): count for label, key, band, count in self.answered})
         elif self.answered:
             log.info("A folder gives estimates only for all its rows; filter the reviews themselves to get them.")
 

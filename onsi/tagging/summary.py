@@ -22,7 +22,7 @@ class Summary:
     """`read` is the sum of the other counts. `unknown` counts the words that the ontology lacks.
 
     For each feature or point that has answers, `bands` counts the unanswered reviews by how strongly the lookup speaks
-    for it, and `answered` counts the others by their keys. `uncovered` counts, by opinion, the reviews that have a
+    for it, and `answered` counts the others by key and band. `uncovered` counts, by opinion, the reviews that have a
     complaint or a request and no mention.
     """
 
@@ -36,7 +36,7 @@ class Summary:
     repeated: int = 0
     unknown: Counter[str] = field(default_factory=Counter, repr=False)
     bands: Counter[tuple[str, int]] = field(default_factory=Counter, repr=False)
-    answered: Counter[tuple[str, str]] = field(default_factory=Counter, repr=False)
+    answered: Counter[tuple[str, str, int]] = field(default_factory=Counter, repr=False)
     uncovered: Counter[str] = field(default_factory=Counter, repr=False)
 
     @classmethod

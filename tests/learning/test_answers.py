@@ -131,6 +131,6 @@ def estimate_of(bands, truth, questions, generator):
     asked = draw(bands, questions, generator)
     feature = Feature("F", answers={str(at): Answer(bool(truth[at]), band=int(bands[at])) for at in asked})
     summary = Summary()
-    summary.answered.update(("F", str(at)) for at in asked)
+    summary.answered.update(("F", str(at), int(bands[at])) for at in asked)
     summary.bands.update({("F", band): int(count) for band, count in enumerate(np.bincount(np.delete(bands, asked)))})
     return estimates(Ontology([feature]), summary)["F"]

@@ -53,12 +53,12 @@ def test_found_points_are_short_distinct_and_made_with_their_opinion(sample_mode
 
 def test_a_wording_becomes_a_point_only_if_many_reviews_share_it(ds1):
     tails = ["", " again", " every time", " for me", " as usual", " in there", " all day", " once more"]
-    shared = [f"The barrier never lifts{tail}." for tail in tails]
+    shared = [f"The barrier is always faulty{tail}." for tail in tails]
     model = onsi.build(
         [*ds1.review[:300], *shared, "The vending kiosk swallowed my lucky coin."], features="Parking: barrier; Staff"
     )
     labels = [point.label for point in model.points]
-    assert "The barrier never lifts" in labels and not any("kiosk" in label for label in labels)
+    assert "The barrier is always faulty" in labels and not any("kiosk" in label for label in labels)
 
 
 def test_points_are_edited_exported_compared_and_kept(cli, path, ds1, ds1_path, stated, tmp_path):

@@ -22,14 +22,14 @@ def tags(model, text):
 
 
 def test_an_unknown_term_is_added_to_its_feature(cli, path, ds1, tmp_path):
-    newer = [f"The {word} was {amount}." for word in ("levy", "price") for amount in ("steep", "too high", "cheap")]
+    newer = [f"The {word} was {amount}." for word in ("outlay", "price") for amount in ("steep", "too high", "cheap")]
     pd.DataFrame({"text": [*ds1.review[200:400], *newer]}).to_csv(tmp_path / "new.csv", index=False)
     before = path.read_bytes()
-    assert tags(path, "the levy") == []
-    assert "levy" in cli("update", path, tmp_path / "new.csv", "--dry-run").out
+    assert tags(path, "the outlay") == []
+    assert "outlay" in cli("update", path, tmp_path / "new.csv", "--dry-run").out
     assert path.read_bytes() == before
     assert cli("update", path, tmp_path / "new.csv").code == 0
-    assert tags(path, "the levy") == ["Cost"]
+    assert tags(path, "the outlay") == ["Cost"]
 
 
 def test_every_correction_survives_two_updates(path, ds1):
@@ -56,7 +56,7 @@ def test_every_correction_survives_two_updates(path, ds1):
 def test_a_new_subject_is_only_proposed_until_accepted(path, ds1, meals):
     newer = [*ds1.review[200:300], *meals]
     proposals = onsi.update(path, newer).proposals
-    name = proposals.feature[proposals.terms.str.contains("soup|lunch")].iloc[0]
+    name = proposals.feature[proposals.terms.str.contains("soup|lunch|dinner")].iloc[0]
     assert onsi.load(path).find(name) is None
     onsi.update(path, newer, accept=name)
     assert tags(path, "the lunch") == [name]

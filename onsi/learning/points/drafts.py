@@ -7,13 +7,13 @@ import numpy as np
 
 from onsi.cfslda.seeds import Seed
 from onsi.cfslda.space import Space
-from onsi.core.arrays import Flags
+from onsi.core.arrays import Flags, Floats
 from onsi.core.errors import OnsiError
 from onsi.learning.catalogue.naming import heading_keys
 from onsi.learning.catalogue.sectors import Subjects
 from onsi.learning.catalogue.source import ANY_TERM, Words
 from onsi.learning.points.fitting import Cue, Draft
-from onsi.ontology.model import COMPLAINT, MAKES_POINT, PRAISE, term_key
+from onsi.ontology.model import COMPLAINT, MAKES_POINT, NEUTRAL, OPINIONS, PRAISE, term_key
 from onsi.ontology.normal import clean_label
 from onsi.tagging.reader import clause_opinions
 from onsi.text.clauses import split_clauses
@@ -33,6 +33,9 @@ SAME_POINT, BESIDE_THE_NEAREST = 0.6, 0.2
 HOLDS_A_CUE = 0.3
 # A noun in fewer than this share of the clauses is a particular thing, and not another word for what is reviewed.
 RARE = 0.005
+# A statement this near a usual point goes under the same feature.
+SAME_FEATURE = 0.95
+RIDGE = 0.3
 
 
 def parse_points(points: Statements | None) -> list[str]:
@@ -76,17 +79,17 @@ def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, u
         return []
     vectors = space.encoder.encode([*statements, *(draft.statement for draft in usual)])
     known = {term_key(draft.statement): draft.opinion for draft in usual}
-    opinions = [known.get(term_key(each), read) for each, read in zip(statements, opinions_of(statements), strict=True)]
+    opinions = [known.get(term_key(each), read) for each, read in zip(statements, _opinions_of(statements, vectors, usual), strict=True)]
     nearness = vectors[: len(statements)] @ vectors[len(statements) :].T + HOLDS_A_CUE * _hold_cues(statements, usual)
     nearness *= np.equal.outer([each == PRAISE for each in opinions], [draft.opinion == PRAISE for draft in usual])
     # Of two statements that are near one usual point, the nearer has it.
     borrows = (nearness >= SAME_POINT) & (nearness >= nearness.max(axis=1, initial=0)[:, None] - BESIDE_THE_NEAREST)
     borrows &= nearness >= nearness.max(axis=0)
     drafts = []
-    for statement, opinion, borrowed in zip(statements, opinions, borrows, strict=True):
+    for statement, opinion, near, borrowed in zip(statements, opinions, nearness, borrows, strict=True):
         lenders, words = [usual[at] for at in np.flatnonzero(borrowed).tolist()], telling_words(statement, space)
         cues = [*own_cues(words), *_whole_subject(words, subjects), *_borrowed(lenders, words, space)]
-        drafts.append(Draft(statement, opinion, tuple(cues)))
+        drafts.append(Draft(statement, opinion, tuple(cues), usual[int(near.argmax())].feature if near.max(initial=0) >= SAME_FEATURE else None))
     return drafts
 
 
@@ -127,14 +130,19 @@ def _whole_subject(words: list[str], subjects: Subjects) -> list[Cue]:
     return []
 
 
-def opinions_of(statements: Sequence[str]) -> list[str]:
-    """A statement that reads as a plain fact ("I was charged twice") was worth stating as a complaint."""
-    clauses = split_clauses(tokenize(statements))
-    chances = np.zeros((len(statements), len(MAKES_POINT) + 1))
-    np.add.at(chances, clauses.texts, clause_opinions(clauses))
-    kinds = list(MAKES_POINT)
-    chances[:, kinds.index(COMPLAINT)] += chances[:, -1] / 2
-    return [kinds[at] for at in chances[:, :-1].argmax(axis=1)]
+def _opinions_of(statements: Sequence[str], vectors: Floats, usual: Sequence[Draft]) -> list[str]:
+    """The reader's verdict, joined with a ridge regression on the usual points, whose `vectors` follow the statements'."""
+    clauses, kinds = split_clauses(tokenize(statements)), list(MAKES_POINT)
+    read = np.zeros((len(statements), len(OPINIONS)))
+    np.add.at(read, clauses.texts, clause_opinions(clauses))
+    read /= np.maximum(read.sum(axis=1, keepdims=True), 1e-9)
+    votes = read[:, [OPINIONS.index(kind) for kind in kinds]]
+    # A statement that reads as a plain fact ("I was charged twice") was probably worth stating as a complaint.
+    votes[:, kinds.index(COMPLAINT)] += read[:, OPINIONS.index(NEUTRAL)] / 2
+    own, others = vectors[: len(statements)], vectors[len(statements) :]
+    labels = np.equal.outer([draft.opinion for draft in usual], kinds).astype(float) if usual else np.zeros((0, len(kinds)))
+    votes += own @ np.linalg.solve(others.T @ others + RIDGE * np.eye(others.shape[1]), others.T @ labels)
+    return [kinds[at] for at in votes.argmax(axis=1)]
 
 
 def telling_words(statement: str, space: Space) -> list[str]:

@@ -48,7 +48,7 @@ class Strictness:
 
 
 # A found point has many narrow siblings and cues written for its very statement. A stated one may be broad, or alone.
-FOUND, STATED = Strictness(0.3, 0.3, 0.8), Strictness(0.2, 0.17, 1.6)
+FOUND, STATED = Strictness(0.4, 0.23, 1.0), Strictness(0.2, 0.17, 1.6)
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags, strictness: 
     highest = np.maximum(np.where(guess == PREDICATE, ALONE, guess), borne_out * (may_join | (guess > 0)))
     # A word that mostly stands without a cue is the topic of other complaints too: "video", in "Videos get no views".
     uses, with_cue = index.counts.T @ eligible.astype(np.float32), index.counts.T @ everywhere.astype(np.float32)
-    is_broad = (with_cue + 1 < CUED_SHARE * uses[:, None]) & (guess < ALONE)
+    is_broad = (with_cue + (guess == 0) < CUED_SHARE * uses[:, None]) & (guess < ALONE)
     highest = np.where(
         is_broad | (guess == TOPIC) & (highest < BROAD), np.minimum(np.maximum(highest, guess > 0), BROAD), highest
     )

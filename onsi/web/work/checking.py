@@ -45,10 +45,12 @@ def estimate(tags: Tags, concept: Feature) -> Estimate | None:
     if all(answer.band is None for answer in concept.answers.values()):
         return None
     reviews, summary = tags.reviews, Summary()
-    sizes = np.bincount(tags.bands(concept)[_unanswered(reviews, concept)])
+    bands = tags.bands(concept)
+    sizes = np.bincount(bands[_unanswered(reviews, concept)])
     summary.bands.update({(concept.label, band): size for band, size in enumerate(sizes.tolist())})
     for key in concept.answers:
-        summary.answered[concept.label, key] = int(reviews.readable[reviews.places_of_key.get(key, [])].sum())
+        places = [place for place in reviews.places_of_key.get(key, []) if reviews.readable[place]]
+        summary.answered.update((concept.label, key, int(bands[place])) for place in places)
     return estimates(Ontology([replace(concept, parent=None)]), summary).get(concept.label)
 
 
