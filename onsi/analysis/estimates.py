@@ -1,7 +1,7 @@
 """Counts that allow for wrong tags and for missed ones, from the answers to questions drawn by chance.
 
-A review's chance of a yes is taken to rise with its band along a logistic curve, from which each band may stray. The
-answers turn a prior over such curves into a posterior, and that gives the count among the unanswered reviews.
+A review's chance of a yes depends on its band. The answers turn a prior over the bands' chances into a posterior,
+and that gives the count among the unanswered reviews.
 """
 
 from dataclasses import dataclass
@@ -13,10 +13,13 @@ from onsi.tagging.bands import BANDS, TAGGED, expected_log_odds
 from onsi.tagging.summary import Summary
 from onsi.text.tokens import Flags, Floats, Ints
 
-# The standard deviations with which all bands, the tagged against the others, the slope and each band alone stray.
-LEVEL, TAGGING, SLOPE, BAND = 0.8, 0.5, 0.12, 0.7
+# The standard deviations with which the low bands stray together, the high ones, and each band alone.
+MISSES, TAGGING, BAND = 1.6, 0.7, 0.6
 # Now and then the lookup is far better or worse than usual: multiples of those deviations, and their prior chances.
 WIDTHS = {1.0: 0.9, 2.5: 0.1}
+# Learning tags reviews of a kind that no question has met yet. So the log odds are this much lower, and this much less
+# sure, in proportion to the answers that have changed band.
+DRIFT, DRIFT_SPREAD = -0.35, 0.7
 DRAWS, STEPS = 1500, 200
 
 
@@ -53,8 +56,8 @@ def estimates(ontology: Ontology, summary: Summary) -> dict[str, Estimate]:
 def _among(unanswered: Ints, bands: Ints, yeses: Flags) -> Floats:
     """The median and the 95% interval of the number of yeses among the unanswered reviews.
 
-    `bands` has a row for the answers' bands when they were asked, and one for now. The first understates a lookup that
-    has since learned, and the second flatters it, so each gets half the posterior.
+    `bands` has a row for the answers' bands when they were asked, and one for now. Neither is quite true of a
+    lookup that has learned in between, so each gets half the posterior.
     """
     generator, counts, weights = np.random.default_rng(0), [], []
     for row in bands:
@@ -62,7 +65,9 @@ def _among(unanswered: Ints, bands: Ints, yeses: Flags) -> Floats:
         parts = [_posterior(asked, said, expected_log_odds(unanswered + asked), width, generator) for width in WIDTHS]
         logs = np.concatenate([own + np.log(share) for (_, own), share in zip(parts, WIDTHS.values(), strict=True)])
         weights.append((own := np.exp(logs - logs.max())) / own.sum())
-        counts += [generator.binomial(unanswered, 1 / (1 + np.exp(-odds))).sum(axis=1) for odds, _ in parts]
+        odds = np.vstack([odds for odds, _ in parts])
+        odds += np.mean(bands[0] != bands[-1]) * generator.normal(DRIFT, DRIFT_SPREAD, (len(odds), 1))
+        counts.append(generator.binomial(unanswered, 1 / (1 + np.exp(-odds))).sum(axis=1))
     ends = [0.5, 0.025, 0.975]
     return np.asarray(np.quantile(np.concatenate(counts), ends, weights=np.concatenate(weights), method="inverted_cdf"))
 
@@ -71,9 +76,8 @@ def _posterior(
     asked: Ints, yeses: Floats | Ints, expected: Floats, width: float, generator: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Draws of the bands' log odds and their log weights: importance sampling around the Laplace approximation."""
-    ways = np.array(
-        [np.full(BANDS, LEVEL), TAGGING * (np.arange(BANDS) >= TAGGED), SLOPE * (expected - expected[TAGGED])]
-    )
+    bands = np.arange(BANDS)
+    ways = np.array([MISSES * np.clip(1 - bands / TAGGED, 0, 1) ** 0.5, TAGGING * np.clip(bands / TAGGED, 0, 1)])
     precision = np.linalg.inv(ways.T @ ways + BAND**2 * np.eye(BANDS)) / width**2
     # With a quarter as the curvature, no step overshoots.
     mode, step = expected.copy(), np.linalg.inv(precision + np.diag(asked / 4))

@@ -269,7 +269,8 @@ def test_drivers_nest_the_levels_and_count_nothing_twice(cli, files):
     assert table.to_fix["Food"] == REVIEWS.text.str.contains("cold|vegan").sum()
     flat = ontology()
     flat.features, flat.points = [Feature("Staff", [Term("nurse"), Term("doctor")]), flat.features[3]], []
-    assert onsi.drivers(flat, REVIEWS).table.gain.tolist() == pytest.approx(table.gain[["Staff", "Food"]], abs=0.03)
+    nested = onsi.drivers(ontology(), REVIEWS).table.set_index("feature").gain[["Staff", "Food"]]
+    assert onsi.drivers(flat, REVIEWS).table.gain.tolist() == pytest.approx(nested.tolist(), abs=0.03)
     assert onsi.drivers(*files).table.feature.tolist() == ["Staff", "Nurses", "Doctors", "Food"]
     assert f"    - {RUDE}" in cli("drivers", *files).out
 

@@ -70,6 +70,8 @@ def test_a_stopped_run_leaves_no_reviews_behind(owl, tmp_path, ending, command, 
             [sys.executable, "-c", STALLED, command, owl, "-", "-o", output],
             stdin=reviews,
             stdout=subprocess.PIPE,
+            # Under `nohup`, the child would inherit an ignored SIGHUP.
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
             **settings,
         ) as process,
     ):

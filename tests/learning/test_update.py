@@ -21,15 +21,16 @@ def tags(model, text):
     return onsi.tag(model, [text]).feature.tolist()
 
 
-def test_an_unknown_term_is_added_to_its_feature(cli, path, ds1, tmp_path):
-    newer = [f"The {word} was {amount}." for word in ("outlay", "price") for amount in ("steep", "too high", "cheap")]
+def test_an_unknown_term_is_added_to_its_feature(cli, ds1, tmp_path):
+    onsi.build(ds1.review[:200], path := tmp_path / "x.owl", features=FEATURES, catalogue="none")
+    newer = [f"The {word} was {amount}." for word in ("tariff", "price") for amount in ("steep", "too high", "cheap")]
     pd.DataFrame({"text": [*ds1.review[200:400], *newer]}).to_csv(tmp_path / "new.csv", index=False)
     before = path.read_bytes()
-    assert tags(path, "the outlay") == []
-    assert "outlay" in cli("update", path, tmp_path / "new.csv", "--dry-run").out
+    assert tags(path, "the tariff") == []
+    assert "tariff" in cli("update", path, tmp_path / "new.csv", "--dry-run").out
     assert path.read_bytes() == before
     assert cli("update", path, tmp_path / "new.csv").code == 0
-    assert tags(path, "the outlay") == ["Cost"]
+    assert tags(path, "the tariff") == ["Cost"]
 
 
 def test_every_correction_survives_two_updates(path, ds1):

@@ -85,7 +85,7 @@ def large(terms_each):
 def test_a_full_build_fits_its_limit_and_a_larger_one_loses_its_weakest_terms(tmp_path):
     save_built(large(70), tmp_path / "x.owl")
     assert {len(feature.terms) for feature in onsi.load(tmp_path / "x.owl").features} == {70}
-    save_built(large(200), tmp_path / "x.owl")
+    save_built(large(400), tmp_path / "x.owl")
     assert 1_800_000 < (tmp_path / "x.owl").stat().st_size <= 2_000_000
     assert min(term.weight for f in onsi.load(tmp_path / "x.owl").features for term in f.terms) > 0.3
 

@@ -54,7 +54,9 @@ class Server:
 
     @classmethod
     def start(cls, folder, *arguments):
-        command = [sys.executable, "-c", "from onsi.cli.main import run; run()", "serve", "--no-browser", *arguments]
+        # A job in the background inherits an ignored Ctrl+C.
+        start = "import signal as s; s.signal(s.SIGINT, s.default_int_handler); from onsi.cli.main import run; run()"
+        command = [sys.executable, "-c", start, "serve", "--no-browser", *arguments]
         (folder / "tmp").mkdir(exist_ok=True)
         environment = os.environ | {"TMPDIR": str(folder / "tmp")}
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True)

@@ -79,7 +79,10 @@ def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, u
         return []
     vectors = space.encoder.encode([*statements, *(draft.statement for draft in usual)])
     known = {term_key(draft.statement): draft.opinion for draft in usual}
-    opinions = [known.get(term_key(each), read) for each, read in zip(statements, _opinions_of(statements, vectors, usual), strict=True)]
+    opinions = [
+        known.get(term_key(each), read)
+        for each, read in zip(statements, _opinions_of(statements, vectors, usual), strict=True)
+    ]
     nearness = vectors[: len(statements)] @ vectors[len(statements) :].T + HOLDS_A_CUE * _hold_cues(statements, usual)
     nearness *= np.equal.outer([each == PRAISE for each in opinions], [draft.opinion == PRAISE for draft in usual])
     # Of two statements that are near one usual point, the nearer has it.
@@ -89,7 +92,14 @@ def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, u
     for statement, opinion, near, borrowed in zip(statements, opinions, nearness, borrows, strict=True):
         lenders, words = [usual[at] for at in np.flatnonzero(borrowed).tolist()], telling_words(statement, space)
         cues = [*own_cues(words), *_whole_subject(words, subjects), *_borrowed(lenders, words, space)]
-        drafts.append(Draft(statement, opinion, tuple(cues), usual[int(near.argmax())].feature if near.max(initial=0) >= SAME_FEATURE else None))
+        drafts.append(
+            Draft(
+                statement,
+                opinion,
+                tuple(cues),
+                usual[int(near.argmax())].feature if near.max(initial=0) >= SAME_FEATURE else None,
+            )
+        )
     return drafts
 
 
@@ -131,7 +141,7 @@ def _whole_subject(words: list[str], subjects: Subjects) -> list[Cue]:
 
 
 def _opinions_of(statements: Sequence[str], vectors: Floats, usual: Sequence[Draft]) -> list[str]:
-    """The reader's verdict, joined with a ridge regression on the usual points, whose `vectors` follow the statements'."""
+    """The reader's verdict, joined with a ridge regression on the usual points. `vectors` has both in turn."""
     clauses, kinds = split_clauses(tokenize(statements)), list(MAKES_POINT)
     read = np.zeros((len(statements), len(OPINIONS)))
     np.add.at(read, clauses.texts, clause_opinions(clauses))
@@ -140,7 +150,9 @@ def _opinions_of(statements: Sequence[str], vectors: Floats, usual: Sequence[Dra
     # A statement that reads as a plain fact ("I was charged twice") was probably worth stating as a complaint.
     votes[:, kinds.index(COMPLAINT)] += read[:, OPINIONS.index(NEUTRAL)] / 2
     own, others = vectors[: len(statements)], vectors[len(statements) :]
-    labels = np.equal.outer([draft.opinion for draft in usual], kinds).astype(float) if usual else np.zeros((0, len(kinds)))
+    labels = (
+        np.equal.outer([draft.opinion for draft in usual], kinds).astype(float) if usual else np.zeros((0, len(kinds)))
+    )
     votes += own @ np.linalg.solve(others.T @ others + RIDGE * np.eye(others.shape[1]), others.T @ labels)
     return [kinds[at] for at in votes.argmax(axis=1)]
 

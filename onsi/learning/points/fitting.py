@@ -11,7 +11,7 @@ from onsi.cfslda.corpus import term_counts
 from onsi.cfslda.correlation import MAX_WEIGHT, compete
 from onsi.cfslda.regression import fit_weights
 from onsi.cfslda.space import Space
-from onsi.core.arrays import Flags, Floats
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.learning.catalogue.source import Words
 from onsi.ontology.model import MAKES_POINT, OPINIONS, Point, Term
 from onsi.text.encoder import unit
@@ -29,6 +29,8 @@ HALF_TRUST = 3
 # What a cue adds to a clause's score, and how gradually the chance of making the point rises with that score.
 CUE_BONUS, SOFTNESS = 0.25, 0.04
 L2_PENALTY = 1.5
+# The clauses with a cue word have at least this mean cosine with the statement, or the word means something else here.
+SAME_SENSE = 0.1
 # The cosine with a point at which a word may weigh half of what a learned word can.
 TERM_NEARNESS, TERM_SOFTNESS = 0.4, 0.07
 # A word of whose uses fewer than this share stand with a cue weighs this at most.
@@ -130,35 +132,53 @@ def fit_points(index: CueIndex, drafts: Sequence[Draft], strictness: Strictness)
 
 
 def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags, strictness: Strictness) -> Floats:
+    """Terms by drafts."""
     space, rows = index.space, np.flatnonzero(eligible[index.space.sampled])
     guess = np.column_stack([index.first_weights(draft) for draft in drafts])
     if not len(rows):
         return guess
     # What all complaints have in common says nothing of which complaint a clause makes.
     mood = space.clauses[rows].sum(axis=0) / (len(rows) + 10)
-    clauses = unit(space.clauses[rows] - mood)
+    clauses, said = unit(space.clauses[rows] - mood), unit(space.place([draft.statement for draft in drafts]) - mood)
     everywhere = np.column_stack([index.cued(draft) for draft in drafts])
+    everywhere &= ~_in_another_sense(index, rows, clauses @ said.T, guess)
     cued = everywhere[space.sampled[rows]]
     trust = (cued.sum(axis=0) / (cued.sum(axis=0) + HALF_TRUST))[:, None]
-    said = unit(space.place([draft.statement for draft in drafts]) - mood)
     directions = unit(said + trust * unit(cued.T @ clauses)).astype(np.float32)
-    scores = compete(clauses @ directions.T, strictness.rivalry) + CUE_BONUS * cued
-    labels = expit((scores - strictness.enough) / SOFTNESS)
-    # A word can weigh only as much as its own meaning here bears out, or one odd clause would make a term of it.
+    labels = expit(
+        (compete(clauses @ directions.T, strictness.rivalry) + CUE_BONUS * cued - strictness.enough) / SOFTNESS
+    )
     nearness = np.zeros_like(guess)
     nearness[: len(space.terms)] = unit(space.vectors - np.outer(space.vectors @ unit(mood), unit(mood))) @ directions.T
     borne_out = strictness.learned * expit((nearness - TERM_NEARNESS) / TERM_SOFTNESS)
-    may_join = np.zeros((len(guess), 1), bool)
-    may_join[: len(space.terms), 0] = ~(space.general | space.reviewed_things | space.is_phrase | space.brands)
-    highest = np.maximum(np.where(guess == PREDICATE, ALONE, guess), borne_out * (may_join | (guess > 0)))
-    # A word that mostly stands without a cue is the topic of other complaints too: "video", in "Videos get no views".
-    uses, with_cue = index.counts.T @ eligible.astype(np.float32), index.counts.T @ everywhere.astype(np.float32)
-    is_broad = (with_cue + (guess == 0) < CUED_SHARE * uses[:, None]) & (guess < ALONE)
-    highest = np.where(
-        is_broad | (guess == TOPIC) & (highest < BROAD), np.minimum(np.maximum(highest, guess > 0), BROAD), highest
-    )
+    highest = _highest(index, guess, borne_out, eligible, everywhere)
     guess = np.where(guess > 0, guess, highest / 2)
     return fit_weights(index.counts[space.sampled[rows]], labels, guess, L2_PENALTY, highest=highest)
+
+
+def _in_another_sense(index: CueIndex, rows: Ints, nearness: Floats, guess: Floats) -> Flags:
+    """Clauses by drafts: those with a cue word whose clauses are nothing like the statement: "fly", of a lounge.
+
+    Such a word loses its weight in `guess`. `nearness` has the cosines of the sampled `rows` with the statements.
+    """
+    present = index.counts[index.space.sampled[rows]]
+    uses = present.sum(axis=0)[:, None]
+    is_astray = (guess == ALONE) & (uses >= HALF_TRUST) & (present.T @ nearness < SAME_SENSE * uses)
+    guess[is_astray] = 0
+    return np.asarray(index.counts @ is_astray.astype(np.float32) > 0)
+
+
+def _highest(index: CueIndex, guess: Floats, borne_out: Floats, eligible: Flags, cued: Flags) -> Floats:
+    """The most that each term may weigh. Without limits, one odd clause would make a term of any word in it."""
+    space, is_cue = index.space, guess > 0
+    may_join = np.zeros((len(guess), 1), bool)
+    may_join[: len(space.terms), 0] = ~(space.general | space.reviewed_things | space.is_phrase | space.brands)
+    as_cue = np.select([guess == TOPIC, is_cue], [BROAD, ALONE])
+    highest = np.maximum(as_cue, borne_out * (may_join | is_cue))
+    # A word that mostly stands without a cue is the topic of other complaints too: "video", in "Videos get no views".
+    uses, with_cue = index.counts.T @ eligible.astype(np.float32), index.counts.T @ cued.astype(np.float32)
+    is_broad = (with_cue + ~is_cue < CUED_SHARE * uses[:, None]) & (guess < ALONE)
+    return np.where(is_broad, np.minimum(highest, BROAD), highest)
 
 
 def strongest(weights: Floats, uses: Floats, most: int = MAX_TERMS_A_POINT, least: float = WEAKEST) -> Floats:

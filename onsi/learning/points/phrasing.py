@@ -1,15 +1,16 @@
 """Statements that no catalogue has, in words that many reviews share."""
 
 from collections import defaultdict
+from itertools import dropwhile
 
 import numpy as np
 
-from onsi.cfslda.corpus import term_counts
 from onsi.cfslda.space import Space
 from onsi.core.arrays import Flags, Floats
 from onsi.learning.points.drafts import own_cues, telling_words
 from onsi.learning.points.fitting import Draft
 from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
+from onsi.text.clauses import Clauses
 from onsi.text.english.grammar import NEGATOR, roles_of
 from onsi.text.english.lemmas import term_form
 from onsi.text.english.lexicon import is_noun, part_of_speech
@@ -33,18 +34,15 @@ def phrased_drafts(space: Space, chances: Floats, uncovered: Flags) -> list[Draf
         lambda word: word in STOP_WORDS or word in EMPTY_IN_STATEMENTS or _is_plain(word, space), bool
     )
     is_odd = np.bincount(clauses.clause_of[tokens.is_word & ~plain], minlength=len(clauses)) > 0
+    critical = np.flatnonzero(sides.sum(axis=1) >= SURE).tolist()
+    written = {clause: _words(clauses, clause) for clause in critical}
     said: dict[str, list[int]] = defaultdict(list)
-    for clause in np.flatnonzero(uncovered & ~is_odd & (sides.sum(axis=1) >= SURE)).tolist():
-        span = slice(clauses.bounds[clause], clauses.bounds[clause + 1])
-        words = [tokens.words[index] for index in tokens.ids[span][tokens.is_word[span]].tolist()]
-        while words and words[0] in OPENERS:
-            del words[0]
-        if SHORTEST <= len(words) <= LONGEST:
+    for clause, words in written.items():
+        if uncovered[clause] and not is_odd[clause] and SHORTEST <= len(words) <= LONGEST:
             said[" ".join(words)].append(clause)
     wordings = sorted(said)
-    if not wordings:
-        return []
-    reviews = (space.corpus.by_review @ term_counts(clauses, wordings) > 0).sum(axis=0)
+    holders = _holders(set(wordings), written)
+    reviews = np.array([len(set(clauses.texts[holders[wording]].tolist())) for wording in wordings], int)
     drafts: dict[frozenset[str], Draft] = {}
     for at in np.argsort(-reviews, kind="stable")[: np.count_nonzero(reviews >= SHARED_BY)]:
         words = [word for word in telling_words(wordings[at], space) if _is_specific(word, space)]
@@ -57,6 +55,22 @@ def phrased_drafts(space: Space, chances: Floats, uncovered: Flags) -> list[Draf
                 frozenset(words), Draft(statement[0].upper() + statement[1:], opinion, (*own_cues(words),))
             )
     return list(drafts.values())[:MAX_PHRASED]
+
+
+def _words(clauses: Clauses, clause: int) -> list[str]:
+    tokens, span = clauses.tokens, slice(clauses.bounds[clause], clauses.bounds[clause + 1])
+    words = (tokens.words[index] for index in tokens.ids[span][tokens.is_word[span]].tolist())
+    return list(dropwhile(OPENERS.__contains__, words))
+
+
+def _holders(wordings: set[str], written: dict[int, list[str]]) -> dict[str, list[int]]:
+    """The clauses that each wording stands in."""
+    openings, holders = {tuple(wording.split()[:SHORTEST]) for wording in wordings}, defaultdict(list)
+    for clause, words in written.items():
+        for start in (at for at in range(len(words)) if tuple(words[at : at + SHORTEST]) in openings):
+            for run in wordings.intersection(" ".join(words[start : start + size]) for size in range(LONGEST + 1)):
+                holders[run].append(clause)
+    return holders
 
 
 def _can_stand_alone(words: list[str], opinion: str) -> bool:

@@ -42,39 +42,3 @@ GENERAL_WORDS = """
     better well bad terrible awful horrible poor worst worse disappointed happy glad satisfied love loved like enjoy
     favourite recommend recommended highly definitely absolutely overall thanks thank grateful experience review
 """.split()
-
-# Pairs that differ in their verdict, and as little as they can in their subject.
-VERDICTS = [
-    ("it works perfectly", "it does not work"),
-    ("I love it", "I hate it"),
-    ("very happy with it", "very disappointed with it"),
-    ("they were friendly and helpful", "they were rude and unhelpful"),
-    ("they listened and explained everything", "they ignored me and explained nothing"),
-    ("it was dealt with straight away", "I had to wait for hours"),
-    ("it arrived early", "it still has not arrived"),
-    ("good value for the money", "far too expensive for what you get"),
-    ("everything was included", "they charged extra for everything"),
-    ("it was clean and fresh", "it was dirty and smelled"),
-    ("easy to use", "hard to figure out"),
-    ("it has lasted for years", "it broke after a week"),
-    ("they sorted it out at once", "I called three times and nobody replied"),
-    ("it had everything I needed", "the basics were missing"),
-    ("plenty of choice", "hardly any choice"),
-    ("fast and smooth", "slow and keeps stopping"),
-    ("I would recommend it to anyone", "do not waste your money"),
-    ("I will be back", "I will never go back"),
-    ("better than I expected", "worse than I expected"),
-    ("no problems at all", "one problem after another"),
-    ("keep it just as it is", "this needs to be improved"),
-    ("they went out of their way", "they could not be bothered"),
-    ("thank you for everything", "I asked for a refund"),
-    ("top quality", "poor quality"),
-    ("it looks beautiful", "it looks old and worn"),
-    ("nice and quiet, with lots of space", "noisy and far too small"),
-    ("I felt at ease", "I felt uncomfortable"),
-    ("they got it right the first time", "they made a mistake and blamed me"),
-    ("the best I have had", "the worst I have had"),
-    ("exactly as promised", "not what I was told"),
-    ("a real treat", "nothing special"),
-    ("there is always enough", "there should be more"),
-]
