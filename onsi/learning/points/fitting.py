@@ -178,7 +178,7 @@ def _highest(index: CueIndex, guess: Floats, borne_out: Floats, eligible: Flags,
     # A word that mostly stands without a cue is the topic of other complaints too: "video", in "Videos get no views".
     uses, with_cue = index.counts.T @ eligible.astype(np.float32), index.counts.T @ cued.astype(np.float32)
     is_broad = (with_cue + ~is_cue < CUED_SHARE * uses[:, None]) & (guess < ALONE)
-    return np.where(is_broad, np.minimum(highest, BROAD), highest)
+    return np.asarray(np.where(is_broad, np.minimum(highest, BROAD), highest))
 
 
 def strongest(weights: Floats, uses: Floats, most: int = MAX_TERMS_A_POINT, least: float = WEAKEST) -> Floats:
