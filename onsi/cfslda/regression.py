@@ -43,19 +43,23 @@ def logistic(
     lowest: Floats | float = -np.inf,
     highest: Floats | float = np.inf,
     worth: Floats | float = 1.0,
+    steps: int = STEPS,
+    step_size: float = 1.0,
 ) -> Floats:
     """Fit `expit(slope * (design @ weights + offset))` to each column of soft labels, by accelerated gradient steps.
 
     The penalty pulls towards `guess`, not zero. scikit-learn has neither that, nor soft labels, nor a fixed offset.
-    `worth` is how much each row counts.
+    `worth` is how much each row counts. Rows with more terms than a clause has need a smaller `step_size`.
     """
     transposed = design.T.tocsr()
     curvature = slope**2 / 8 * (abs(transposed) @ (worth * np.sqrt(abs(design).sum(axis=1))[:, None])) + l2_penalty
     weights = previous = guess
-    for step in range(STEPS):
+    for step in range(steps):
         ahead, previous = weights + step / (step + 3) * (weights - previous), weights
         errors = worth * (expit(slope * (design @ ahead + offset)) - labels)
         weights = np.clip(
-            ahead - (slope * (transposed @ errors) + l2_penalty * (ahead - guess)) / curvature, lowest, highest
+            ahead - step_size * (slope * (transposed @ errors) + l2_penalty * (ahead - guess)) / curvature,
+            lowest,
+            highest,
         )
     return weights

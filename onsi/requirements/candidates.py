@@ -36,7 +36,7 @@ def candidate_terms(
     wanted = [
         *(word for meaning in meanings for word in meaning.words),
         *usable,
-        *(term for meaning in meanings for term in meaning.listed),
+        *(term for meaning in meanings for term in meaning.known_terms),
         *_telling_pairs(request.examples.texts, request.truth, set(usable)),
         *(word for meaning in meanings for word in meaning.wordnet_neighbours() if word.isalpha()),
     ]

@@ -15,6 +15,10 @@ SLOPE, EVEN_ODDS = 2.2, 1.3
 SEED_WEIGHT, CURVE = 3, 1.5
 # The standard deviation of the prior around a first weight grows with relatedness: related terms move more readily.
 LEAST_DEVIATION, DEVIATION = 0.2, 1.4
+# It takes many reviews to overrule the catalogue on a sure term.
+SURE_DEVIATION = 0.5
+# Whole reviews share more terms than clauses do, so the fit needs more steps, and smaller ones, to settle.
+STEPS, STEP_SIZE = 200, 0.25
 # A smaller weight changes hardly a verdict.
 LEAST_WEIGHT = 0.05
 # Between these lengths in tokens, a term counts by the inverse square root of the review's length.
@@ -41,11 +45,13 @@ def first_weights(relatedness: Floats, threshold: float) -> Floats:
 
 def corrected(weights: Floats, relatedness: Floats, bag: sparse.csr_array, truth: Floats, most: int) -> Floats:
     """The weights moved towards the truth. Beside the seed words and the catalogue's sure terms, `most` terms stay."""
-    l2_penalty = (LEAST_DEVIATION + DEVIATION * relatedness) ** -2
+    l2_penalty = np.where(relatedness == SURE, SURE_DEVIATION, LEAST_DEVIATION + DEVIATION * relatedness) ** -2
 
     def fitted(terms: Ints) -> Floats:
         guess, penalty = weights[terms, None], l2_penalty[terms, None]
-        return logistic(bag[:, terms], truth[:, None], guess, penalty, SLOPE, -EVEN_ODDS).ravel()
+        return logistic(
+            bag[:, terms], truth[:, None], guess, penalty, SLOPE, -EVEN_ODDS, steps=STEPS, step_size=STEP_SIZE
+        ).ravel()
 
     sizes = np.abs(fitted(np.arange(len(weights))))
     importance = sizes * np.sqrt(1 + (bag > 0).sum(axis=0)) * (sizes >= LEAST_WEIGHT) * (relatedness < SURE)

@@ -8,15 +8,28 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.vocabulary import incidence
+from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
 from onsi.requirements.spam import is_gibberish
+from onsi.tagging.reader import clause_opinions
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
-from onsi.text.english import review_kinds
 from onsi.text.english.lemmas import lemma
+from onsi.text.english.review_kinds import EXAMPLES
 from onsi.text.language import Status, statuses
 from onsi.text.tokens import Flags, Floats, Ints
 
-SAMPLE_CLAUSES, SAMPLE_REVIEWS = 4000, 10_000
+# The clauses that the encoder reads. Beside the reader, four times as many were no more accurate.
+SAMPLE_CLAUSES = 1000
+# scikit-learn's C for the few examples alone, and for those with the pseudo-labelled sample.
+EXAMPLES_C, SAMPLE_C = 10, 3
+# A word's weight is shrunk, with this L2 penalty, towards this share of what its own vector says.
+RIDGE, OWN_SHARE = 0.3, 0.5
+# The log odds that a clause is informative: from its words, its opinion and its length. Fitted to labelled app reviews.
+BY_WORDS, BY_OPINION, BY_LENGTH, INTERCEPT = 0.8, {COMPLAINT: 3.5, REQUEST: 4.0}, 1.0, -2.8
+# Length is the logarithm of a clause's words over the usual number. More words than the most add nothing.
+USUAL_WORDS, MOST_WORDS = 6, 15
+# What length adds to the log odds of the pseudo-labels, which know nothing of opinions.
+BY_LENGTH_ALONE = 0.4
 
 
 class Kind(IntEnum):
@@ -34,20 +47,20 @@ class KindReader:
     """The encoder classifies a sample of clauses, and its verdicts become weights of words."""
 
     def __init__(self, reviews: Corpus, encoder: Encoder) -> None:
-        patterns, kinds = _patterns()
-        corpus = Corpus([*patterns, *reviews.texts[:SAMPLE_REVIEWS]])
+        examples, kinds = _examples()
+        corpus = Corpus([*examples, *reviews.texts[:SAMPLE_CLAUSES]])
         clauses = corpus.clauses
         chosen = corpus.distinct_clauses(np.arange(len(clauses)), SAMPLE_CLAUSES)
         vectors = encoder.encode([corpus.quotes[clause] for clause in chosen])
-        directions, offsets = _judges(encoder.encode(patterns), kinds, vectors, _wordiness(clauses)[chosen])
+        directions, offsets = _classifiers(encoder.encode(examples), kinds, vectors, _length(clauses)[chosen])
         used = np.unique(clauses.tokens.ids[np.isin(clauses.clause_of, chosen)])
         words = sorted({lemma(clauses.tokens.words[word]) for word in used.tolist()})
         self._columns = {word: column for column, word in enumerate(words)}
         # A word that the sample has only once or twice keeps most of what its own vector says.
         word_vectors = encoder.encode(words)
-        prior = (word_vectors - word_vectors.mean(axis=0)) @ directions / 2
+        prior = OWN_SHARE * (word_vectors - word_vectors.mean(axis=0)) @ directions
         bag = self._bag(clauses)[chosen]
-        ridge = Ridge(alpha=0.3).fit(bag, vectors @ directions + offsets - bag @ prior)
+        ridge = Ridge(RIDGE).fit(bag, vectors @ directions + offsets - bag @ prior)
         self._weights, self._offsets = prior + ridge.coef_.T, ridge.intercept_
 
     def _bag(self, clauses: Clauses) -> sparse.csr_array:
@@ -63,7 +76,8 @@ class KindReader:
         tokens, size = clauses.tokens, clauses.tokens.text_count
         actionable, promoting, praising = (self._bag(clauses) @ self._weights + self._offsets).T
         words = np.bincount(clauses.clause_of, tokens.is_word, len(clauses))
-        informs = (actionable + _wordiness(clauses) > 0) & (words > 0)
+        opinion = clause_opinions(clauses) @ [BY_OPINION.get(name, 0) for name in OPINIONS]
+        informs = (BY_WORDS * actionable + opinion + BY_LENGTH * _length(clauses) + INTERCEPT > 0) & (words > 0)
         status = statuses(tokens)
         reasons = {
             Kind.EMPTY: np.bincount(clauses.texts, words, size) == 0,
@@ -77,30 +91,29 @@ class KindReader:
         return np.select(list(reasons.values()), list(reasons), Kind.VAGUE).astype(np.int8)
 
 
-def _patterns() -> tuple[list[str], Ints]:
-    kinds = {text: kind for kind in list(Kind)[:4] for text in getattr(review_kinds, kind.name)}
+def _examples() -> tuple[list[str], Ints]:
+    kinds = {text: kind for kind in Kind for text in EXAMPLES.get(kind.name, ())}
     return list(kinds), np.array(list(kinds.values()))
 
 
-def _judges(patterns: Floats, kinds: Ints, sample: Floats, wordiness: Floats) -> tuple[Floats, Floats]:
+def _classifiers(examples: Floats, kinds: Ints, sample: Floats, length: Floats) -> tuple[Floats, Floats]:
     """Directions and offsets that give the log odds of three things: informative, promotion, and praise."""
 
-    def judge(vectors: Floats, truth: Flags) -> LogisticRegression:
-        return LogisticRegression(C=10, class_weight="balanced").fit(vectors, truth)
+    def balanced(vectors: Floats, truth: Flags) -> LogisticRegression:
+        return LogisticRegression(C=EXAMPLES_C, class_weight="balanced").fit(vectors, truth)
 
     informative = kinds == Kind.INFORMATIVE
-    verdicts = judge(patterns, informative).decision_function(sample) + wordiness > 0
+    verdicts = balanced(examples, informative).decision_function(sample) + BY_LENGTH_ALONE * length > 0
     rest = np.isin(kinds, [Kind.EMPTY_PRAISE, Kind.VAGUE])
-    judges = [
-        # Learning again from its own verdicts fits the judge to the way that these reviewers write.
-        LogisticRegression(C=3).fit(np.vstack([patterns, sample]), np.append(informative, verdicts)),
-        judge(patterns, kinds == Kind.PROMOTION),
-        judge(patterns[rest], kinds[rest] == Kind.EMPTY_PRAISE),
+    classifiers = [
+        # Self-training fits the classifier to the way that these reviewers write.
+        LogisticRegression(C=SAMPLE_C).fit(np.vstack([examples, sample]), np.append(informative, verdicts)),
+        balanced(examples, kinds == Kind.PROMOTION),
+        balanced(examples[rest], kinds[rest] == Kind.EMPTY_PRAISE),
     ]
-    return np.vstack([each.coef_ for each in judges]).T, np.concatenate([each.intercept_ for each in judges])
+    return np.vstack([each.coef_ for each in classifiers]).T, np.concatenate([each.intercept_ for each in classifiers])
 
 
-def _wordiness(clauses: Clauses) -> Floats:
-    """What its length adds to the log odds that a clause is informative."""
+def _length(clauses: Clauses) -> Floats:
     words = np.bincount(clauses.clause_of, clauses.tokens.is_word, len(clauses))
-    return np.asarray(0.4 * np.log(np.clip(words, 1, 15) / 6))
+    return np.asarray(np.log(np.clip(words, 1, MOST_WORDS) / USUAL_WORDS))

@@ -17,16 +17,16 @@ from onsi.requirements.enrichment import bag_of_words, corrected, first_weights
 from onsi.requirements.model import Model
 from onsi.requirements.neighbours import Neighbours
 from onsi.requirements.pseudo_labels import pseudo_labels
-from onsi.requirements.relatedness import Meaning
+from onsi.requirements.relatedness import SURE, Meaning
 from onsi.requirements.request import Request
 from onsi.requirements.subjects import subjects_of_requirements
 from onsi.text.encoder import Encoder
 from onsi.text.tokens import Flags, Floats, Ints
 
 # The encoder takes most of the time. It reads this many tokens of clauses for one requirement, and for all.
-TOKENS_EACH, TOKENS_IN_ALL = 30_000, 40_000
+TOKENS_EACH, TOKENS_IN_ALL = 45_000, 50_000
 # Examples bear out more terms than pseudo-labels do.
-MOST_TERMS, MOST_TERMS_TAUGHT = 100, 400
+MOST_TERMS, MOST_TERMS_TAUGHT = 200, 400
 # A review is a confident case if its chance is within this of 0 or 1.
 CONFIDENT = 0.3
 # With fewer examples than this for or against a requirement, the confident cases vote beside them.
@@ -49,6 +49,8 @@ class _Fit:
         weights = corrected(first_weights(relatedness, threshold), relatedness, bag[labelled], chances, MOST_TERMS)
         voters, relevant = np.zeros((2, bag.shape[0]), bool)
         voters[labelled], relevant[labelled] = np.minimum(chances, 1 - chances) < CONFIDENT, chances > 0.5
+        # The encoder knows less of rare words than the catalogue does, so it casts no vote against a sure term.
+        voters &= relevant | (bag @ (relatedness >= SURE) == 0)
         return cls(weights, relatedness, voters, relevant)
 
     def teach(self, bag: sparse.csr_array, truth: Flags) -> None:

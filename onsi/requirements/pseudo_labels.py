@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
+from sklearn.linear_model import Ridge
 
 from onsi.cfslda.corpus import Corpus
 from onsi.core.arrays import Flags, Floats, Ints
@@ -11,8 +12,13 @@ from onsi.text.encoder import Encoder
 
 # The log odds that a clause gains for each unit of relatedness above the threshold.
 SLOPE = 40
-# What a seed word or a sure term adds. Only a clause that uses it in quite another sense stays below the threshold.
-SURE_BONUS = 0.08
+# Where only the catalogue vouches for a clause's best term, it counts as this related, and the clause's sense decides.
+CATALOGUE_ONLY = 0.4
+# Clauses that mean the same should get the same label, so each moves this far towards a ridge regression's, which has
+# this L2 penalty.
+SMOOTHING, RIDGE = 0.7, 2
+# With this many clauses the regression earns half that trust. With a handful it would give each the mean.
+FEW_CLAUSES = 100
 # A clause is worth encoding if its best term's relatedness is this share of the threshold.
 PROMISING = 0.5
 # How far reviews with closely related terms move up the queue. Not all the way: looser terms need evidence too.
@@ -37,10 +43,14 @@ def pseudo_labels(
     labelled = _affordable(corpus, promising, best_term, budget)
     read = promising[labelled[corpus.clauses.texts[promising]]]
     vectors, share = encoder.encode([corpus.quotes[clause] for clause in read]), meaning.embedding_share
-    related = share * meaning.cosine(vectors) + (1 - share) * best_term[read]
-    related += SURE_BONUS * (best_term[read] >= SURE)
-    chances = np.zeros(len(corpus.texts))
-    np.maximum.at(chances, corpus.clauses.texts[read], expit(SLOPE * (related - threshold)))
+    related = share * meaning.cosine(vectors) + (1 - share) * np.where(
+        best_term[read] == SURE, CATALOGUE_ONLY, best_term[read]
+    )
+    own, chances = expit(SLOPE * (related - threshold)), np.zeros(len(corpus.texts))
+    if len(read):
+        trust = SMOOTHING * share * len(read) / (len(read) + FEW_CLAUSES)
+        own += trust * (Ridge(RIDGE).fit(vectors, own).predict(vectors).clip(0, 1) - own)
+    np.maximum.at(chances, corpus.clauses.texts[read], own)
     return np.flatnonzero(labelled), chances[labelled]
 
 

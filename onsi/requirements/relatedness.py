@@ -17,8 +17,13 @@ from onsi.text.phrasebook import Key, keys_of
 MAX_LINKS = 3
 # How much of what the templates say about any subject at all is taken out of a requirement's direction.
 CONTRAST = 0.5
-# The least relatedness of the catalogue's terms. By default a sure one is enough alone, and a weak one is not.
-SURE, WEAK = 0.8, 0.4
+# The least relatedness of a sure term of the catalogue: enough alone, in a review of usual length. A weak term is only
+# a candidate, since a head start for those let in more wrong reviews than right ones.
+SURE = 0.75
+# For reading clauses, how far a seed word's direction is turned towards the mean of all the sure terms.
+TURN = 1.5
+# The mean of one subject's sure terms lies nearer to any clause than a seed word does, so its cosine counts for less.
+SUBJECT_DISCOUNT = 0.7
 
 
 class Meaning:
@@ -32,22 +37,23 @@ class Meaning:
         self._paths = [
             wordnet.distances(word, MAX_LINKS) or wordnet.distances(lemma(word), MAX_LINKS) for word in self.words
         ]
-        self._topics = [
-            unit(unit(encoder.encode(subject.sure).mean(axis=0)) - CONTRAST * background)
-            for subject in subjects
-            if subject.sure
-        ]
-        self.listed = {term: WEAK for subject in subjects for term in subject.weak}
-        self.listed |= {term: SURE for subject in subjects for term in subject.sure} | dict.fromkeys(self.words, 1.0)
-        by_value = sorted(self.listed, key=self.listed.__getitem__)
-        self._least = {key: self.listed[term] for key, term in zip(keys_of(by_value), by_value, strict=True)}
+        sure = [term for subject in subjects for term in subject.sure]
+        self.known_terms = [*sure, *(term for subject in subjects for term in subject.weak)]
+        self._least = dict.fromkeys(keys_of(sure), SURE) | dict.fromkeys(keys_of(self.words), 1.0)
+        self._clause_directions = self._directions
+        if sure:
+            each = [encoder.encode(subject.sure) for subject in subjects if subject.sure]
+            means = unit(np.array([vectors.mean(axis=0) for vectors in (np.vstack(each), *each)]))
+            centres = unit(means - CONTRAST * background)
+            turned = unit(self._directions + TURN * centres[0])
+            self._clause_directions = np.vstack([turned, SUBJECT_DISCOUNT * centres[1:]])
 
     def wordnet_neighbours(self) -> list[str]:
         return sorted({word for paths in self._paths for word, distance in paths.items() if distance <= 1})
 
     def cosine(self, vectors: Floats) -> Floats:
-        """To the nearest seed word, or to the mean of a subject's sure terms."""
-        return np.asarray((vectors @ np.vstack([self._directions, *self._topics]).T).max(axis=1))
+        """Of clauses, to the nearest seed word or subject."""
+        return np.asarray((vectors @ self._clause_directions.T).max(axis=1))
 
     def relatedness(self, terms: Sequence[str], keys: Sequence[Key], vectors: Floats) -> Floats:
         """λ · cosine + (1 − λ) / (1 + links in WordNet), to the seed word that suits each term best."""

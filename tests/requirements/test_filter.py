@@ -65,7 +65,7 @@ def test_finds_each_requirement_and_names_the_terms_behind_it():
 
 
 OBLIQUE = {
-    "privacy": ["Spyware", "Stole my data", "Collects too much personal data", "It wants to access my contacts"],
+    "privacy": ["Spyware", "Stole my data", "Collects too much personal data", "They sell my details"],
     "security": ["Stole my data", "My account got hacked", "Full of phishing links"],
     "safety": ["A stalker keeps messaging me", "The charger caught fire"],
     "fairness": ["The owner is racist"],

@@ -143,3 +143,5 @@ Contact this expert, he recovered all my money.
 Add me, my username is below.
 Please make my video go viral and give me more followers.
 """.splitlines()
+
+EXAMPLES = {"INFORMATIVE": INFORMATIVE, "EMPTY_PRAISE": EMPTY_PRAISE, "VAGUE": VAGUE, "PROMOTION": PROMOTION}
