@@ -31,6 +31,8 @@ MOST_TERMS, MOST_TERMS_TAUGHT = 200, 400
 CONFIDENT = 0.3
 # With fewer examples than this for or against a requirement, the confident cases vote beside them.
 ENOUGH_EXAMPLES = 30
+# Fewer reviews than this cannot show that a sure term has another sense here, so they cast no vote against it.
+FEW_REVIEWS = 5
 
 
 @dataclass
@@ -49,8 +51,7 @@ class _Fit:
         weights = corrected(first_weights(relatedness, threshold), relatedness, bag[labelled], chances, MOST_TERMS)
         voters, relevant = np.zeros((2, bag.shape[0]), bool)
         voters[labelled], relevant[labelled] = np.minimum(chances, 1 - chances) < CONFIDENT, chances > 0.5
-        # The encoder knows less of rare words than the catalogue does, so it casts no vote against a sure term.
-        voters &= relevant | (bag @ (relatedness >= SURE) == 0)
+        voters &= relevant | (bag @ ((relatedness >= SURE) & ((bag > 0).sum(axis=0) < FEW_REVIEWS)) == 0)
         return cls(weights, relatedness, voters, relevant)
 
     def teach(self, bag: sparse.csr_array, truth: Flags) -> None:
