@@ -17,7 +17,7 @@ from onsi.text.phrasebook import Key, keys_of
 from onsi.text.tokens import Flags, Floats, tokenize
 
 # These bound the encoder's work. Rare words are taken in the sample's order, and pairs by how much they tell.
-RARE_WORDS, TELLING_PAIRS = 2000, 400
+RARE_WORDS, TELLING_PAIRS = 1000, 400
 # A pair in fewer examples than this could be one person's words.
 PAIR_EXAMPLES = 3
 

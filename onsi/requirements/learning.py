@@ -23,8 +23,8 @@ from onsi.requirements.subjects import subjects_of_requirements
 from onsi.text.encoder import Encoder
 from onsi.text.tokens import Flags, Floats, Ints
 
-# The encoder takes most of the time. It reads this many tokens of clauses for one requirement, and for all.
-TOKENS_EACH, TOKENS_IN_ALL = 45_000, 50_000
+# The encoder takes most of the time. It reads this many tokens of clauses for all requirements together.
+ENCODED_TOKENS = 45_000
 # Examples bear out more terms than pseudo-labels do.
 MOST_TERMS, MOST_TERMS_TAUGHT = 200, 400
 # A review is a confident case if its chance is within this of 0 or 1.
@@ -77,7 +77,7 @@ def learn(corpus: Corpus, request: Request, encoder: Encoder) -> Model:
     terms, relatedness = candidate_terms(corpus, meanings, request, encoder)
     counts = term_counts(corpus.clauses, terms)
     bag = bag_of_words(corpus.clauses, counts)
-    budget = min(TOKENS_EACH, TOKENS_IN_ALL // len(meanings))
+    budget = ENCODED_TOKENS // len(meanings)
     fits = []
     for meaning, related, truth in zip(meanings, relatedness.T, request.truth.T, strict=True):
         labels = pseudo_labels(corpus, counts, related, meaning, encoder, request.threshold, budget)

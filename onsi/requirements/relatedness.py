@@ -58,17 +58,14 @@ class Meaning:
     def relatedness(self, terms: Sequence[str], keys: Sequence[Key], vectors: Floats) -> Floats:
         """λ · cosine + (1 − λ) / (1 + links in WordNet), to the seed word that suits each term best."""
         by_seed = vectors @ self._directions.T
+        # A phrase is as near as the nearest of its words.
+        forms = [{term, *term.split(), *key} for term, key in zip(terms, keys, strict=True)]
         for column, paths in enumerate(self._paths):
             # A seed word that WordNet lacks goes by the embedding alone, unless that is switched off.
             share = self.embedding_share if paths or not self.embedding_share else 1
-            links = np.array([_links(term, paths) for term in terms])
+            links = np.array([min(map(paths.__getitem__, paths.keys() & own), default=np.inf) for own in forms])
             by_seed[:, column] = share * by_seed[:, column] + (1 - share) / (1 + links)
         return np.asarray(np.maximum([self._least.get(key, 0.0) for key in keys], by_seed.max(axis=1)))
-
-
-def _links(term: str, paths: dict[str, int]) -> float:
-    """A phrase is as near as the nearest of its words."""
-    return min(paths.get(form, np.inf) for word in (term, *term.split()) for form in (word, lemma(word)))
 
 
 def _in_templates(words: Sequence[str], encoder: Encoder) -> Floats:

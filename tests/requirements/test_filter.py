@@ -195,7 +195,7 @@ def test_the_encoder_reads_a_bounded_number_of_clauses(monkeypatch):
     texts = [f"{text} for {days} days" for text in ("No privacy", "The map froze") for days in range(300)]
     seen, encode = set(), Encoder.encode
     monkeypatch.setattr(Encoder, "encode", lambda self, texts: seen.update(texts) or encode(self, texts))
-    monkeypatch.setattr(learning, "TOKENS_EACH", 300)
+    monkeypatch.setattr(learning, "ENCODED_TOKENS", 300)
     bag = onsi.BagOfRequirements("privacy").fit(texts)
     assert bag.predict(texts)[:, 0].tolist() == [True] * 300 + [False] * 300
     assert 0 < len(seen & set(texts)) <= 50

@@ -6,7 +6,7 @@ SOCIAL_REQUIREMENTS = {
     "safety": ["harassment", "danger"],
     "freedom of expression": ["censorship", "free speech"],
     "fairness": ["discrimination", "bias"],
-    "accessibility": ["disability", "blindness", "dyslexia"],
+    "accessibility": ["disability", "dyslexia"],
     "transparency": ["misleading", "undisclosed"],
     "well-being": ["mental health", "addiction"],
 }
