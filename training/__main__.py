@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from transformers import set_seed
 
-from onsi.tagging.network import WEIGHTS
+from onsi.tagging.reader.network import WEIGHTS
 from training.examples import SOURCES, Data, Example, is_held_out, question_examples
 from training.export import export
 from training.lessons import Lessons, merged

@@ -13,7 +13,7 @@ import pandas as pd
 
 from onsi.core.arrays import Floats
 from onsi.ontology.model import NEUTRAL, OPINIONS
-from onsi.tagging.questions import spelt_out
+from onsi.tagging.reader.questions import spelt_out
 from onsi.text.english.stopwords import STOP_WORDS
 
 HERE = Path(__file__).parent

@@ -7,7 +7,7 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
-from onsi.tagging.network import CONTEXT_FILE, VERDICT_FILE, WORDS_FILE
+from onsi.tagging.reader.network import CONTEXT_FILE, VERDICT_FILE, WORDS_FILE
 from training.lessons import Lessons
 from training.student import WIDTH, Layer, Student, lean_codes
 

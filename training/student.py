@@ -14,8 +14,8 @@ from torch import nn
 from torch.nn import functional
 
 from onsi.core.arrays import Floats, Ints
-from onsi.tagging.network import GAP, IN_QUESTION, LEANS, UNKNOWN, Passage, pooled, word_number
-from onsi.tagging.questions import Asked, find_headings, leans_at
+from onsi.tagging.reader.network import GAP, IN_QUESTION, LEANS, UNKNOWN, Passage, pooled, word_number
+from onsi.tagging.reader.questions import Asked, find_headings, leans_at
 from onsi.text.english.lexicon import is_noun
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.language import Status, statuses

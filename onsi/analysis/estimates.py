@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.ontology.model import MODEL, Ontology
 from onsi.tagging.bands import BANDS, TAGGED, expected_log_odds
 from onsi.tagging.summary import Summary
-from onsi.text.tokens import Flags, Floats, Ints
 
 # The standard deviations with which the low bands stray together, the high ones, and each band alone.
 MISSES, TAGGING, BAND = 1.6, 0.7, 0.6

@@ -10,9 +10,10 @@ from scipy import sparse
 
 from onsi.cfslda.settings import Preprocessing
 from onsi.cfslda.vocabulary import Vocabulary, choose_vocabulary, incidence
+from onsi.core.arrays import Ints
 from onsi.text.clauses import Clauses, split_clauses
 from onsi.text.phrasebook import Phrasebook
-from onsi.text.tokens import Ints, tokenize
+from onsi.text.tokens import tokenize
 
 
 @dataclass

@@ -11,12 +11,13 @@ import pandas as pd
 
 from onsi.cfslda.vocabulary import is_content
 from onsi.compare.scoring import Labelled, as_flags, by_feature, mentions_of
+from onsi.core.arrays import Flags, Ints
 from onsi.core.errors import OnsiError
 from onsi.core.wording import listed, quoted
 from onsi.ontology.model import Ontology
 from onsi.ontology.normal import name_key
 from onsi.text.english.lemmas import term_form
-from onsi.text.tokens import Flags, Ints, tokenize
+from onsi.text.tokens import tokenize
 
 MISTAKES_EACH = 3
 

@@ -14,6 +14,7 @@ from onsi.cfslda.settings import check_seed
 from onsi.compare.audit import Audit, audit
 from onsi.compare.figure import check_figure, draw_curve
 from onsi.compare.scoring import ALL, FIGURES, MATCHING, Labelled, by_feature, figures
+from onsi.core.arrays import Flags
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.core.wording import listed, quoted
@@ -23,7 +24,6 @@ from onsi.ontology.storage import as_ontology
 from onsi.output.writing import check_table_output, write_table
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import open_reviews
-from onsi.text.tokens import Flags
 
 TRAINING_SHARE, LEAST_ROWS, CURVE_POINTS = 0.7, 30, 10
 # Each rival is held against the ways of running OnSI that see as much of the labels, and Naive Bayes also against less.

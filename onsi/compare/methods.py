@@ -11,10 +11,10 @@ import pandas as pd
 
 from onsi.compare import rivals
 from onsi.compare.scoring import ALL, MATCHING, NAMES, Fitted, Labelled, as_flags, match_topics, mentions_of
+from onsi.core.arrays import Flags
 from onsi.core.files import PathLike, scratch_folder
 from onsi.learning.build import build
 from onsi.text.encoder import load_encoder
-from onsi.text.tokens import Flags
 
 log = logging.getLogger(__name__)
 

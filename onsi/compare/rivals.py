@@ -16,10 +16,10 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 
 from onsi.compare.scoring import Fitted, figures, match_topics
+from onsi.core.arrays import Flags, Floats
 from onsi.core.errors import OnsiError
 from onsi.text.english.lemmas import lemma
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.tokens import Flags, Floats
 
 ALPHAS, FOLDS = (0.03, 0.1, 0.3, 1.0), 4
 TOPIC_COUNTS, CUTS = (10, 20, 40), (0.1, 0.15, 0.2, 0.3, 0.4, 0.5)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.core.errors import OnsiError
 from onsi.ontology.baseline import successor
 from onsi.ontology.model import Ontology
@@ -15,7 +16,6 @@ from onsi.reviews.examples import read_examples
 from onsi.reviews.reading import Reviews
 from onsi.tagging.batches import as_frame
 from onsi.tagging.tagging import open_tagging
-from onsi.text.tokens import Flags, Floats, Ints
 
 FIGURES = ["precision", "recall", "f1", "accuracy"]
 # What a method saw of the training rows' labels.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pyarrow as pa
 
-from onsi.core.arrays import arrow, mapped, numbers
+from onsi.core.arrays import Flags, Floats, arrow, mapped, numbers
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.core.wording import beside, printable, quoted
@@ -23,7 +23,7 @@ from onsi.tagging.matcher import Matcher
 from onsi.text.english.grammar import NEGATOR, roles_of
 from onsi.text.english.lemmas import lemma
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.tokens import Flags, Floats, tokenize
+from onsi.text.tokens import tokenize
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,7 +10,7 @@ from onsi.ontology.model import OPINIONS, PERSON, Answer, Ontology, Point
 from onsi.tagging.answers import review_key
 from onsi.tagging.bands import TAGGED, bands_of
 from onsi.tagging.matcher import Matcher
-from onsi.tagging.reader import clause_opinions
+from onsi.tagging.reader.reading import clause_opinions
 from onsi.text.tokens import tokenize
 
 

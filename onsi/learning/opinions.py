@@ -10,8 +10,8 @@ from onsi.cfslda.regression import logistic
 from onsi.cfslda.space import Space
 from onsi.core.arrays import Floats
 from onsi.ontology.model import Opinion
-from onsi.tagging.reader import clause_opinions
-from onsi.tagging.sentiment import NEGATED
+from onsi.tagging.reader.reading import clause_opinions
+from onsi.tagging.reader.sentiment import NEGATED
 from onsi.text.english.opinion_words import core_opinions, first_polarity
 from onsi.text.phrasebook import Phrasebook, keys_of
 

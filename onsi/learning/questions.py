@@ -14,7 +14,7 @@ from onsi.tagging.bands import BANDS, bands_of, expected_log_odds
 from onsi.tagging.batches import match_batch
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Matches
-from onsi.tagging.reader import clause_opinions
+from onsi.tagging.reader.reading import clause_opinions
 from onsi.text.language import Status, statuses
 from onsi.text.tokens import tokenize
 

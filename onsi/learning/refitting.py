@@ -22,7 +22,7 @@ from onsi.ontology.baseline import corrected_in, record_additions, replace_learn
 from onsi.ontology.model import Feature, Ontology, Point, Term
 from onsi.ontology.normal import normalise
 from onsi.tagging.answers import review_key
-from onsi.tagging.reader import clause_opinions
+from onsi.tagging.reader.reading import clause_opinions
 from onsi.text.clauses import split_clauses
 from onsi.text.encoder import DIMENSIONS, Encoder, load_encoder, unit
 from onsi.text.language import Status, statuses

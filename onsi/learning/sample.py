@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from onsi.cfslda.settings import Preprocessing, check_seed
+from onsi.core.arrays import Flags, Floats
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.learning.examples import LONGEST_EXAMPLE, Examples
@@ -19,7 +20,7 @@ from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import Reviews, open_reviews
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Credits, Matches
-from onsi.text.tokens import Flags, Floats, tokenize
+from onsi.text.tokens import tokenize
 
 MAX_QUESTIONS = 1000
 

@@ -17,7 +17,7 @@ from onsi.learning.catalogue.source import Catalogue
 from onsi.learning.examples import Examples
 from onsi.learning.sampling import Sample
 from onsi.ontology.model import Setting
-from onsi.tagging import reader
+from onsi.tagging.reader.reading import VERSION, clause_opinions
 from onsi.text.encoder import REVISION, Encoder
 
 # Of each subject that may be found, so many terms are encoded even if no review uses them.
@@ -35,7 +35,7 @@ class Study:
     @cached_property
     def opinions(self) -> Floats:
         """For each clause of the corpus, the probability of each opinion."""
-        return reader.clause_opinions(self.space.corpus.clauses)
+        return clause_opinions(self.space.corpus.clauses)
 
     def prior(self, seeds: Sequence[Seed]) -> Prior:
         return prior_of(self.space, seeds, self.subjects.terms(self.subjects.expected))
@@ -43,7 +43,7 @@ class Study:
 
 def versions() -> dict[str, Setting]:
     """What an ontology records of the models that it was learned with."""
-    return {"encoder_revision": REVISION, "reader_version": reader.VERSION}
+    return {"encoder_revision": REVISION, "reader_version": VERSION}
 
 
 def study_of(

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from onsi.cfslda.seeds import Features
-from onsi.core.arrays import strings
+from onsi.core.arrays import Flags, Floats, strings
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.ontology.model import Ontology
@@ -21,7 +21,7 @@ from onsi.requirements.request import Request
 from onsi.reviews.options import Source
 from onsi.text.clauses import split_clauses
 from onsi.text.encoder import load_encoder
-from onsi.text.tokens import Flags, Floats, tokenize
+from onsi.text.tokens import tokenize
 
 
 class BagOfRequirements(TransformerMixin, BaseEstimator):  # type: ignore[misc]

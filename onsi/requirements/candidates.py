@@ -7,6 +7,7 @@ import numpy as np
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.vocabulary import incidence, is_content
+from onsi.core.arrays import Flags, Floats
 from onsi.requirements.relatedness import Meaning
 from onsi.requirements.request import Request
 from onsi.text.encoder import Encoder
@@ -14,7 +15,7 @@ from onsi.text.english.lemmas import is_english, term_form
 from onsi.text.english.lexicon import part_of_speech
 from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import Key, keys_of
-from onsi.text.tokens import Flags, Floats, tokenize
+from onsi.text.tokens import tokenize
 
 # These bound the encoder's work. Rare words are taken in the sample's order, and pairs by how much they tell.
 RARE_WORDS, TELLING_PAIRS = 1000, 400

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.seeds import Features
-from onsi.core.arrays import arrow, strings
+from onsi.core.arrays import Flags, Floats, Ints, arrow, strings
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, check_output
 from onsi.learning.opinions import first_opinions
@@ -33,7 +33,7 @@ from onsi.tagging.batches import in_parallel
 from onsi.text.clauses import split_clauses
 from onsi.text.encoder import load_encoder
 from onsi.text.english.lemmas import term_form
-from onsi.text.tokens import Flags, Floats, Ints, tokenize
+from onsi.text.tokens import tokenize
 
 log = logging.getLogger(__name__)
 

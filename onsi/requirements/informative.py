@@ -8,15 +8,15 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from onsi.cfslda.corpus import Corpus
 from onsi.cfslda.vocabulary import incidence
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
 from onsi.requirements.spam import is_gibberish
-from onsi.tagging.reader import clause_opinions
+from onsi.tagging.reader.reading import clause_opinions
 from onsi.text.clauses import Clauses
 from onsi.text.encoder import Encoder
 from onsi.text.english.lemmas import lemma
 from onsi.text.english.review_kinds import EXAMPLES
 from onsi.text.language import Status, statuses
-from onsi.text.tokens import Flags, Floats, Ints
 
 # The clauses that the encoder reads. Beside the reader, four times as many were no more accurate.
 SAMPLE_CLAUSES = 1000

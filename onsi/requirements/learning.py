@@ -9,6 +9,7 @@ from scipy import sparse
 from onsi.cfslda.corpus import Corpus, term_counts
 from onsi.cfslda.seeds import named_words
 from onsi.cfslda.settings import Preprocessing
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.core.errors import OnsiError
 from onsi.learning.sampling import sample_tables
 from onsi.requirements.batches import batches
@@ -21,7 +22,6 @@ from onsi.requirements.relatedness import SURE, Meaning
 from onsi.requirements.request import Request
 from onsi.requirements.subjects import subjects_of_requirements
 from onsi.text.encoder import Encoder
-from onsi.text.tokens import Flags, Floats, Ints
 
 # The encoder takes most of the time. It reads this many tokens of clauses for all requirements together.
 ENCODED_TOKENS = 45_000

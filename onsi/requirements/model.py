@@ -9,13 +9,12 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from onsi.cfslda.corpus import term_counts
-from onsi.core.arrays import string, strings
+from onsi.core.arrays import Flags, Floats, string, strings
 from onsi.ontology.model import Feature, Term
 from onsi.requirements.enrichment import bag_of_words
 from onsi.requirements.neighbours import Neighbours
 from onsi.text.clauses import Clauses
 from onsi.text.english.lemmas import lemma, term_form
-from onsi.text.tokens import Flags, Floats
 
 # A lighter term explains nothing of a verdict.
 LEAST_SHOWN = 0.1

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from onsi.text.tokens import Flags, Floats
+from onsi.core.arrays import Flags, Floats
 
 # Enough to outvote a few wrong labels.
 NEIGHBOURS = 15

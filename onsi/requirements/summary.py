@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Ints
 from onsi.core.wording import printable
 from onsi.requirements.informative import Kind
-from onsi.text.tokens import Flags, Ints
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from onsi.core.arrays import arrow, numbers, strings
+from onsi.core.arrays import Flags, arrow, numbers, strings
 from onsi.ontology.model import (
     COMPLAINT,
     LOOKUP,
@@ -25,7 +25,6 @@ from onsi.ontology.model import (
 )
 from onsi.tagging.bands import bands_of
 from onsi.tagging.matches import Matches
-from onsi.text.tokens import Flags
 
 Line = dict[str, Any]
 Said = list[tuple[Feature, Answer]]

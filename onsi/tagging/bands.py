@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.ontology.model import MAKES_POINT, OPINIONS, Feature, Point
 from onsi.tagging.matches import Matches
-from onsi.text.tokens import Flags, Floats, Ints
 
 # Ontologies store bands with their answers, so their meaning is part of the format. TAGGED and above are tagged.
 BANDS, TAGGED = 9, 6

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from onsi.core.arrays import Flags, arrow, mapped, numbers, string, strings, whole
+from onsi.core.arrays import Flags, Ints, arrow, mapped, numbers, string, strings, whole
 from onsi.core.wording import beside
 from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
 from onsi.reviews.reading import KEPT
@@ -18,12 +18,12 @@ from onsi.reviews.repeats import REPEATED
 from onsi.tagging.answers import Read
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Matches
-from onsi.tagging.questions import OPEN, Asked, question_lean
-from onsi.tagging.reader import clause_opinions
+from onsi.tagging.reader.questions import OPEN, Asked, question_lean
+from onsi.tagging.reader.reading import clause_opinions
 from onsi.tagging.summary import Summary
 from onsi.text.clauses import split_clauses
 from onsi.text.language import Status, statuses
-from onsi.text.tokens import Ints, Tokens, tokenize
+from onsi.text.tokens import Tokens, tokenize
 
 if TYPE_CHECKING:
     import pandas as pd

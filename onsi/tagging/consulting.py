@@ -9,6 +9,7 @@ from math import ceil
 import numpy as np
 import pyarrow as pa
 
+from onsi.core.arrays import Floats, Ints
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.llm.asking import AT_ONCE, BATCH_ITEMS, LONGEST_REVIEW
@@ -21,10 +22,9 @@ from onsi.tagging.bands import BANDS, bands_of
 from onsi.tagging.batches import in_parallel, match_batch
 from onsi.tagging.doubt import Doubt, rough_gains
 from onsi.tagging.matcher import Matcher
-from onsi.tagging.questions import OPEN, question_lean
+from onsi.tagging.reader.questions import OPEN, question_lean
 from onsi.text.encoder import load_encoder
 from onsi.text.language import Status, statuses
-from onsi.text.tokens import Floats, Ints
 
 # The encoder is too slow for a large input, so it sees a shortlist: this many times the limit, within reason.
 SHORTLIST_FACTOR, SHORTEST_LIST = 4, 2000

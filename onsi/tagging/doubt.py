@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Floats, Ints
 from onsi.ontology.model import Feature, Point
 from onsi.tagging.bands import BANDS, LOG_ODDS, TAGGED
-from onsi.text.tokens import Flags, Floats, Ints
 
 # Before any reading: each band's log odds, and what the likeness to tagged reviews adds. Fitted on labelled reviews.
 BAND_ODDS, LIKENESS = np.array([-4.1, -3.7, -3.2, -2.6, -2.2, -2.1, -1.6, -1.4, -1.2]), 3.8

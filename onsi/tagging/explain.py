@@ -14,10 +14,10 @@ from onsi.ontology.storage import as_ontology
 from onsi.ontology.tables import Table
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Credits, Matches
-from onsi.tagging.network import INFLUENCE, UNKNOWN
-from onsi.tagging.questions import OPEN, Asked
-from onsi.tagging.reader import read
-from onsi.tagging.sentiment import Judge
+from onsi.tagging.reader.network import INFLUENCE, UNKNOWN
+from onsi.tagging.reader.questions import OPEN, Asked
+from onsi.tagging.reader.reading import read
+from onsi.tagging.reader.sentiment import OpinionReader
 from onsi.text.english import grammar
 from onsi.text.english.stopwords import FILLERS
 from onsi.text.language import Status, statuses
@@ -54,7 +54,7 @@ def explanation(ontology: Ontology, text: str, question: str = "") -> Explanatio
         [OPINIONS[opinion] for opinion in verdicts.opinions],
         verdicts.confidences.round(2).tolist(),
         verdicts.sentiments.tolist(),
-        _carrying_words(matcher.judge, matches, asked),
+        _carrying_words(matcher.reader, matches, asked),
         strict=True,
     )
     judged = dict(zip(_groups(mentions), said, strict=True))
@@ -94,7 +94,7 @@ def _terms(matches: Matches, credits: Credits) -> dict[tuple[int, int], tuple[fl
     return dict(zip(_groups(credits), zip(credits.scores.round(6).tolist(), terms, strict=True), strict=True))
 
 
-def _carrying_words(judge: Judge, matches: Matches, asked: Asked) -> list[str]:
+def _carrying_words(judge: OpinionReader, matches: Matches, asked: Asked) -> list[str]:
     """For each mention, a user's terms that decided it, or else the words that the reader's opinion rests on."""
     clauses, tokens, opinions = matches.clauses, matches.clauses.tokens, matches.verdicts.opinions
     if not len(opinions):
@@ -117,7 +117,7 @@ def _carrying_words(judge: Judge, matches: Matches, asked: Asked) -> list[str]:
     return listed
 
 
-def _effects(judge: Judge, matches: Matches, asked: Asked) -> Floats:
+def _effects(judge: OpinionReader, matches: Matches, asked: Asked) -> Floats:
     """Row `k`: what each mention's opinion loses in log-odds when token `k` is hidden.
 
     Tokens that are too far apart to bear on one mention are hidden together, so a long text takes no more readings.

@@ -6,8 +6,8 @@ from onsi.core.arrays import Flags, Floats, Ints, owners, stretches
 from onsi.ontology.model import MAKES_POINT, NEUTRAL, OPINIONS, Feature, Ontology
 from onsi.tagging.answers import Answers
 from onsi.tagging.matches import Credits, Matches, PointsMade
-from onsi.tagging.questions import Asked
-from onsi.tagging.sentiment import Judge, Verdicts
+from onsi.tagging.reader.questions import Asked
+from onsi.tagging.reader.sentiment import OpinionReader, Verdicts
 from onsi.text.clauses import Clauses, split_clauses
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.phrasebook import Found, Phrasebook, keys_of
@@ -64,7 +64,7 @@ class Matcher:
         self.feature_of_point = np.array([numbers[point.parent or ""] for point in points], np.int32)
         makes = [opinion in MAKES_POINT[point.opinion] for point in points for opinion in OPINIONS]
         self.makes_point = np.array(makes, bool).reshape(-1, len(OPINIONS))
-        self.judge = Judge(ontology)
+        self.reader = OpinionReader(ontology)
         self._opinion_words = frozenset(
             key[0] for key in keys_of([each.label for each in ontology.opinions]) if len(key) == 1
         )
@@ -79,7 +79,7 @@ class Matcher:
         found, point_credits = self._with_point_terms(clauses, found)
         points = self._reaching(point_credits)
         candidates, stands_alone = self._with_features_of(points, self._reaching(credits))
-        verdicts = self.judge.verdicts(clauses, candidates.subjects(found), asked)
+        verdicts = self.reader.verdicts(clauses, candidates.subjects(found), asked)
         made, makes_any = self._points_made(points, candidates, verdicts)
         stands = stands_alone | makes_any
         mentions, verdicts = self._with_ancestors(candidates.groups(stands), verdicts[stands])

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from onsi.core.arrays import Flags, Floats, Ints, arrow, string, strings
 from onsi.core.memo import Memo
 from onsi.ontology.model import OPINIONS
-from onsi.tagging.sentiment import Subjects, Verdicts
+from onsi.tagging.reader.sentiment import Subjects, Verdicts
 from onsi.text.clauses import Clauses
 from onsi.text.english import grammar
 from onsi.text.english.lemmas import lemma, term_form

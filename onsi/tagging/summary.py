@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from onsi.core.arrays import Ints
 from onsi.core.wording import printable
 from onsi.text.language import Status
-from onsi.text.tokens import Ints
 
 log = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from onsi.core.arrays import Floats
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
 from onsi.text.runtime import open_session
-from onsi.text.tokens import Floats
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 # Another revision would give other vectors, and so other ontologies from the same reviews.

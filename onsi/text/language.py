@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from onsi.core.arrays import Flags, Ints
 from onsi.core.memo import Memo
 from onsi.text.english.answer_words import DECLINING_WORDS, GRAMMAR_WORDS, PADDING_WORDS
 from onsi.text.english.foreign_words import FOREIGN_WORDS, LANGUAGES
 from onsi.text.english.lemmas import is_english
 from onsi.text.english.people import TITLES
-from onsi.text.tokens import Flags, Ints, Tokens
+from onsi.text.tokens import Tokens
 
 
 class Status(IntEnum):

@@ -14,11 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
-from onsi.core.arrays import Flags as Flags
-from onsi.core.arrays import Floats as Floats
-from onsi.core.arrays import Ints as Ints
-from onsi.core.arrays import arrow, distinct, numbers, strings
-from onsi.core.arrays import owners as owners
+from onsi.core.arrays import Flags, Ints, arrow, distinct, numbers, owners, strings
 from onsi.core.memo import Memo
 from onsi.text.debris import mend, pieces
 

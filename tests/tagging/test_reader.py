@@ -10,9 +10,9 @@ import onsi
 from onsi.ontology.baseline import record_learned
 from onsi.ontology.model import OPINIONS, Feature, Ontology, Opinion, Point, Term
 from onsi.ontology.normal import normalise
-from onsi.tagging.network import WEIGHTS, pooled
-from onsi.tagging.questions import question_lean
-from onsi.tagging.reader import clause_opinions
+from onsi.tagging.reader.network import WEIGHTS, pooled
+from onsi.tagging.reader.questions import question_lean
+from onsi.tagging.reader.reading import clause_opinions
 from onsi.text.clauses import MAX_LENGTH, split_clauses
 from onsi.text.tokens import tokenize
 

@@ -15,7 +15,7 @@ from onsi.learning.catalogue.source import ANY_TERM, Words
 from onsi.learning.points.fitting import Cue, Draft
 from onsi.ontology.model import COMPLAINT, MAKES_POINT, NEUTRAL, OPINIONS, PRAISE, term_key
 from onsi.ontology.normal import clean_label
-from onsi.tagging.reader import clause_opinions
+from onsi.tagging.reader.reading import clause_opinions
 from onsi.text.clauses import split_clauses
 from onsi.text.english.lemmas import lemma, term_form
 from onsi.text.english.lexicon import is_noun

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 from flask import Blueprint, request
 
+from onsi.core.arrays import Flags
 from onsi.core.errors import OnsiError
 from onsi.ontology.model import OPINIONS, Feature, Point
-from onsi.text.tokens import Flags, tokenize
+from onsi.text.tokens import tokenize
 from onsi.web.pages.actions import NEW, after_action
 from onsi.web.pages.state import address, page
 from onsi.web.work.cards import Focus, cards

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from onsi.core.arrays import Flags
 from onsi.ontology.baseline import corrected_opinions
 from onsi.ontology.model import Feature, Ontology, Point
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Flags
 from onsi.web.work.collection import Collection
 
 

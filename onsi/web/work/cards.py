@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from onsi.core.arrays import Ints
 from onsi.ontology.model import LOOKUP, Feature, Ontology, Point
 from onsi.tagging.answers import review_key
 from onsi.text.english.lemmas import lemma
-from onsi.text.tokens import Ints
 from onsi.web.work.tags import Reading, Tags
 
 # A longer review is shown around its first mark. Hardly any that people write is as long.

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from onsi.analysis.estimates import Estimate, estimates
+from onsi.core.arrays import Flags, Ints
 from onsi.learning.questions import draw
 from onsi.ontology.model import PERSON, Feature, Ontology
 from onsi.tagging.summary import Summary
-from onsi.text.tokens import Flags, Ints
 from onsi.web.work.collection import Collection
 from onsi.web.work.tags import Tags
 

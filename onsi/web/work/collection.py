@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from onsi.core.arrays import arrow, numbers, string
+from onsi.core.arrays import Flags, Ints, arrow, numbers, string
 from onsi.core.errors import OnsiError
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import ORIGINAL, open_reviews
@@ -17,7 +17,7 @@ from onsi.tagging.answers import review_key
 from onsi.text.english.lemmas import lemma
 from onsi.text.language import Status, statuses
 from onsi.text.phrasebook import keys_of
-from onsi.text.tokens import Flags, Ints, tokenize
+from onsi.text.tokens import tokenize
 
 # Every review stays in memory, with two bytes for each feature and point.
 MOST_REVIEWS = 250_000

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from onsi.core.arrays import Ints
 from onsi.ontology.model import Feature
-from onsi.text.tokens import Ints
 from onsi.web.work.cards import Focus, Piece, cards
 from onsi.web.work.tags import MENTIONED, Tags
 

@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from onsi.core.arrays import distinct, mapped, numbers
+from onsi.core.arrays import Flags, Ints, distinct, mapped, numbers
 from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST, Feature, Ontology, Point
 from onsi.tagging.bands import TAGGED, bands_of
 from onsi.tagging.batches import TaggedBatch, in_parallel, tag_batch
 from onsi.tagging.matcher import Matcher
 from onsi.tagging.matches import Matches
-from onsi.tagging.questions import Asked
-from onsi.tagging.reader import clause_opinions
-from onsi.text.tokens import Flags, Ints, Tokens
+from onsi.tagging.reader.questions import Asked
+from onsi.tagging.reader.reading import clause_opinions
+from onsi.text.tokens import Tokens
 from onsi.web.work.affected import affected, standing
 from onsi.web.work.collection import Collection
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from onsi.core.arrays import Floats, Ints
-from onsi.tagging.network import Passage, chances, network
-from onsi.tagging.questions import Asked, find_headings, leans_at
+from onsi.tagging.reader.network import Passage, chances, network
+from onsi.tagging.reader.questions import Asked, find_headings, leans_at
 from onsi.text.clauses import Clauses
 from onsi.text.english.stopwords import STOP_WORDS
 

@@ -7,9 +7,9 @@ import numpy as np
 from onsi.core.arrays import Flags, Floats, Ints, owners, stretches
 from onsi.ontology.baseline import corrected_opinions
 from onsi.ontology.model import OPINIONS, Ontology, term_key
-from onsi.tagging.network import UNKNOWN, network
-from onsi.tagging.questions import Asked
-from onsi.tagging.reader import read
+from onsi.tagging.reader.network import UNKNOWN, network
+from onsi.tagging.reader.questions import Asked
+from onsi.tagging.reader.reading import read
 from onsi.text.clauses import Clauses
 from onsi.text.phrasebook import Found, Phrasebook
 
@@ -60,7 +60,7 @@ class Subjects:
         return np.asarray(np.add.reduceat(values * self.weights[:, None], self.bounds[:-1]) / totals)
 
 
-class Judge:
+class OpinionReader:
     """The reader, with an ontology's corrected opinion terms."""
 
     def __init__(self, ontology: Ontology) -> None:

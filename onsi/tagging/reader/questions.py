@@ -8,7 +8,7 @@ import numpy as np
 
 from onsi.core.arrays import Ints
 from onsi.ontology.model import COMPLAINT, NEUTRAL, OPINIONS, PRAISE, REQUEST
-from onsi.tagging.network import IN_QUESTION, Passage, chances, network
+from onsi.tagging.reader.network import IN_QUESTION, Passage, chances, network
 from onsi.text.clauses import Clauses, split_clauses
 from onsi.text.english import headings as h
 from onsi.text.tokens import Tokens, tokenize

@@ -1,0 +1,1 @@
+"""The reader, a small network that judges each mention in its context."""
