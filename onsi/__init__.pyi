@@ -19,7 +19,7 @@ from .index.rdf import Indexed as Indexed
 from .index.rdf import write_index as write_index
 from .index.search import search as search
 from .learning.build import build as build
-from .learning.catalogue.export import catalogue as catalogue
+from .learning.catalogue_export import catalogue as catalogue
 from .learning.sample import sample as sample
 from .learning.update import Update as Update
 from .learning.update import update as update

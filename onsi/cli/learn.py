@@ -95,7 +95,7 @@ def catalogue(
     sector: Annotated[list[str] | None, _option("Only this sector's subjects. Can be repeated.", "NAME")] = None,
 ) -> None:
     """List the catalogue's sectors or their subjects, or write them as an ontology."""
-    from onsi.learning.catalogue.export import catalogue as export
+    from onsi.learning.catalogue_export import catalogue as export
 
     subjects = export(output, sectors=sector or ())
     if not output:

@@ -15,10 +15,10 @@ from onsi.tagging.reader.sentiment import NEGATED
 from onsi.text.english.opinion_words import core_opinions, first_polarity
 from onsi.text.phrasebook import Phrasebook, keys_of
 
-MAX_OPINIONS, WEAKEST = 1200, 0.05
+MAX_OPINIONS, WEAKEST = 600, 0.05
 PHRASE_CLAUSES = 3
 # Nouns and the core words need more evidence to move than other terms do.
-FIRMNESS, FIRMER = 1.5, 40.0
+L2_PENALTY, FOR_CORE_WORDS = 1.5, 40.0
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +44,10 @@ def learn_opinions(space: Space) -> list[Opinion]:
     praise, _, _, neutral = clause_opinions(clauses).T
     nouns = {space.terms[at] for at in np.flatnonzero(space.nouns)}
     firm = [label in core_opinions() or (label in nouns and not first[at]) for at, label in enumerate(labels)]
-    firmness = FIRMNESS * np.where(firm, FIRMER, 1)[:, None]
+    l2_penalty = L2_PENALTY * np.where(firm, FOR_CORE_WORDS, 1)[:, None]
     # With a slope of 2, a plain "good" alone is praise about nine times in ten.
     polarities = logistic(
-        design[space.sampled], (praise + neutral / 2)[space.sampled, None], first[:, None], firmness, 2, 0
+        design[space.sampled], (praise + neutral / 2)[space.sampled, None], first[:, None], l2_penalty, 2, 0
     )
     return _lexicon(labels, polarities.ravel())
 
