@@ -33,24 +33,26 @@ L2_PENALTY = 1.5
 SAME_SENSE = 0.1
 # The cosine with a point at which a word may weigh half of what a learned word can.
 TERM_NEARNESS, TERM_SOFTNESS = 0.4, 0.07
-# A word of whose uses fewer than this share stand with a cue weighs this at most.
-CUED_SHARE, BROAD = 0.15, 0.6
+# The most that a word may weigh which only names a topic.
+BROAD = 0.6
 
 
 @dataclass(frozen=True)
 class Strictness:
     """A clause makes a point if its cosine with it, less the `rivalry` share of its best other point's, is `enough`.
 
-    A word that is no cue by itself may come to weigh `learned` at most.
+    A word that is no cue by itself may come to weigh `learned` at most, and `BROAD` if fewer than `cued_share` of its
+    uses stand with a cue.
     """
 
     rivalry: float
     enough: float
     learned: float
+    cued_share: float
 
 
 # A found point has many narrow siblings and cues written for its very statement. A stated one may be broad, or alone.
-FOUND, STATED = Strictness(0.4, 0.23, 1.0), Strictness(0.2, 0.17, 1.6)
+FOUND, STATED = Strictness(0.4, 0.23, 1.0, 0.33), Strictness(0.2, 0.17, 1.6, 0.15)
 
 
 @dataclass(frozen=True)
@@ -126,9 +128,22 @@ def fit_points(index: CueIndex, drafts: Sequence[Draft], strictness: Strictness)
         weights, uses = _fit(index, own, eligible, strictness), index.counts.T @ eligible.astype(np.float32)
         for draft, column in zip(own, weights.T, strict=True):
             column = strongest(column, uses)
-            point = Point(draft.statement, terms_of(index.terms, column), parent=draft.feature, opinion=opinion)
+            terms = _limit_topics(terms_of(index.terms, column), draft)
+            point = Point(draft.statement, terms, parent=draft.feature, opinion=opinion)
             fitted[draft] = point, eligible & (index.counts @ column >= 1)
     return [fitted[draft] for draft in drafts]
+
+
+def _limit_topics(terms: list[Term], draft: Draft) -> list[Term]:
+    """Two words for the topic say no more than one: "wireless internet" does not say that wifi costs extra."""
+    first = cue_weights(draft.cues)
+    cues = dict(zip(keys_of(list(first)), first.values(), strict=True))
+    by_key = dict(zip(keys_of([term.label for term in terms]), terms, strict=True))
+    for key, term in by_key.items():
+        words = [(word,) for word in key]
+        if len(key) > 1 and max(cues.get(part, 0) for part in (key, *words)) == TOPIC:
+            term.weight = min(term.weight, max([BROAD, *(by_key[word].weight for word in words if word in by_key)]))
+    return terms
 
 
 def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags, strictness: Strictness) -> Floats:
@@ -151,7 +166,7 @@ def _fit(index: CueIndex, drafts: Sequence[Draft], eligible: Flags, strictness: 
     nearness = np.zeros_like(guess)
     nearness[: len(space.terms)] = unit(space.vectors - np.outer(space.vectors @ unit(mood), unit(mood))) @ directions.T
     borne_out = strictness.learned * expit((nearness - TERM_NEARNESS) / TERM_SOFTNESS)
-    highest = _highest(index, guess, borne_out, eligible, everywhere)
+    highest = _highest(index, guess, borne_out, eligible, everywhere, strictness.cued_share)
     guess = np.where(guess > 0, guess, highest / 2)
     return fit_weights(index.counts[space.sampled[rows]], labels, guess, L2_PENALTY, highest=highest)
 
@@ -168,7 +183,7 @@ def _in_another_sense(index: CueIndex, rows: Ints, nearness: Floats, guess: Floa
     return np.asarray(index.counts @ is_astray.astype(np.float32) > 0)
 
 
-def _highest(index: CueIndex, guess: Floats, borne_out: Floats, eligible: Flags, cued: Flags) -> Floats:
+def _highest(index: CueIndex, guess: Floats, borne_out: Floats, eligible: Flags, cued: Flags, share: float) -> Floats:
     """The most that each term may weigh. Without limits, one odd clause would make a term of any word in it."""
     space, is_cue = index.space, guess > 0
     may_join = np.zeros((len(guess), 1), bool)
@@ -177,7 +192,7 @@ def _highest(index: CueIndex, guess: Floats, borne_out: Floats, eligible: Flags,
     highest = np.maximum(as_cue, borne_out * (may_join | is_cue))
     # A word that mostly stands without a cue is the topic of other complaints too: "video", in "Videos get no views".
     uses, with_cue = index.counts.T @ eligible.astype(np.float32), index.counts.T @ cued.astype(np.float32)
-    is_broad = (with_cue + ~is_cue < CUED_SHARE * uses[:, None]) & (guess < ALONE)
+    is_broad = (with_cue + ~is_cue < share * uses[:, None]) & (guess < ALONE)
     return np.asarray(np.where(is_broad, np.minimum(highest, BROAD), highest))
 
 
