@@ -51,6 +51,11 @@ def test_found_points_are_short_distinct_and_made_with_their_opinion(sample_mode
         )
 
 
+def test_two_words_for_a_topic_make_no_point(sample_model):
+    assert "Parking is easy" in made(sample_model, "It was lovely and easy to use the car park")
+    assert "Parking is easy" not in made(sample_model, "The car park has beautiful flowers")
+
+
 def test_a_wording_becomes_a_point_only_if_many_reviews_share_it(ds1):
     tails = ["", " again", " every time", " for me", " as usual", " in there", " all day", " once more"]
     shared = [f"The barrier is always faulty{tail}." for tail in tails]
