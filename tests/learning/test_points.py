@@ -52,8 +52,13 @@ def test_found_points_are_short_distinct_and_made_with_their_opinion(sample_mode
 
 
 def test_two_words_for_a_topic_make_no_point(sample_model):
-    assert "Parking is easy" in made(sample_model, "It was lovely and easy to use the car park")
+    assert "Parking is easy" in made(sample_model, "Happily, the car park had ample space")
     assert "Parking is easy" not in made(sample_model, "The car park has beautiful flowers")
+
+
+@pytest.mark.parametrize("statement", ["Parking is easy", "The wait was too long", "The refund is slow to arrive"])
+def test_a_statement_makes_its_own_point(sample_model, statement):
+    assert statement in made(sample_model, statement)
 
 
 def test_a_wording_becomes_a_point_only_if_many_reviews_share_it(ds1):

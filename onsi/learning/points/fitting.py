@@ -127,11 +127,31 @@ def fit_points(index: CueIndex, drafts: Sequence[Draft], strictness: Strictness)
         own, eligible = [draft for draft in drafts if draft.opinion == opinion], index.with_opinion(opinion)
         weights, uses = _fit(index, own, eligible, strictness), index.counts.T @ eligible.astype(np.float32)
         for draft, column in zip(own, weights.T, strict=True):
-            column = strongest(column, uses)
+            column = strongest(_as_stated(index, draft, column), uses)
             terms = _limit_topics(terms_of(index.terms, column), draft)
             point = Point(draft.statement, terms, parent=draft.feature, opinion=opinion)
             fitted[draft] = point, eligible & (index.counts @ column >= 1)
     return [fitted[draft] for draft in drafts]
+
+
+def _as_stated(index: CueIndex, draft: Draft, weights: Floats) -> Floats:
+    """A pair that the statement itself holds makes the point, whatever the fit says: "wait" and "long"."""
+    said = set(_lemmas([draft.statement])[0])
+    for pair in (cue for cue in draft.cues if len(cue) == 2):
+        topics, predicates = (
+            index.numbers(
+                tuple(word for word, key in zip(side, _lemmas(side), strict=True) if key and set(key) <= said)
+            )
+            for side in pair
+        )
+        if topics and predicates:
+            weights[topics] = np.maximum(weights[topics], TOPIC)
+            weights[predicates] = np.maximum(weights[predicates], max(1.01 - weights[topics].max(), WEAKEST))
+    return weights
+
+
+def _lemmas(texts: Sequence[str]) -> list[Key]:
+    return [tuple(map(lemma, key)) for key in keys_of(texts)]
 
 
 def _limit_topics(terms: list[Term], draft: Draft) -> list[Term]:
