@@ -62,8 +62,7 @@ def _may_seed(space: Space) -> Flags:
     plain = np.array([term[0].isalpha() and len(term) > 2 and term not in SETTING for term in space.terms])
     plain &= ~space.nouns | np.array([abs(first_polarity(term)) < STRONG for term in space.terms])
     recurs = space.frequency >= np.clip(len(space.sampled) // 300, 2, 5)
-    excluded = space.is_phrase | space.brands | space.reviewed_things | space.general
-    return np.asarray(plain & recurs & (space.nouns | space.describes) & ~excluded)
+    return np.asarray(plain & recurs & (space.nouns | space.describes) & space.telling)
 
 
 def _without(vectors: Floats, direction: Floats) -> Floats:

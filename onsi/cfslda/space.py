@@ -141,6 +141,11 @@ class Space:
         general = np.array([bool(form & INCIDENTAL or (form & words and form <= padding)) for form in forms], bool)
         return np.asarray(general & ~self.marked([self.corpus.known_terms])[:, 0])
 
+    @property
+    def telling(self) -> Flags:
+        """The single words that can tell one subject from another."""
+        return np.asarray(~(self.general | self.reviewed_things | self.is_phrase | self.brands))
+
     @cached_property
     def index(self) -> dict[str, int]:
         return {term: number for number, term in enumerate(self.terms)}

@@ -137,7 +137,7 @@ class _Fit:
         # A feature takes no term from another, whose own answers must decide that.
         rivals = [] if isinstance(concept, Point) else [each for each in ontology.features if each is not concept]
         taken = space.marked([[term.label for each in rivals for term in each.terms if term.weight >= 1]])[:, 0]
-        self._may_join = ~(space.general | space.reviewed_things | space.is_phrase | space.brands | taken)
+        self._may_join = space.telling & ~taken
 
     def terms(self, sample: _Rows, answered: _Rows, review_of: Ints, said: Flags) -> list[Term]:
         mood = sample.vectors.mean(axis=0)

@@ -36,8 +36,7 @@ from onsi.ontology.storage import as_ontology, save
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import Reviews, open_reviews
 from onsi.text.encoder import load_encoder
-from onsi.text.english.lemmas import lemma
-from onsi.text.phrasebook import keys_of
+from onsi.text.phrasebook import keys_of, lemma_keys_of
 
 # Updates may take an ontology this far past a build's limits on terms, which still keeps it small.
 HEADROOM = 150
@@ -226,10 +225,10 @@ def _admitted(
     offered: list[Entry], closed: Collection[str], corrected: Collection[str], own: Collection[str], room: int
 ) -> list[Entry]:
     """A correction also keeps out its other forms, and the phrases that hold it, since those would override it."""
-    barred, shut, present = set(_lemmas(corrected)), set(keys_of(list(closed))), set(keys_of(list(own)))
+    barred, shut, present = set(lemma_keys_of(list(corrected))), set(keys_of(list(closed))), set(keys_of(list(own)))
     labels = [entry.label for entry in offered]
     again, new = [], []
-    for entry, key, words in zip(offered, keys_of(labels), _lemmas(labels), strict=True):
+    for entry, key, words in zip(offered, keys_of(labels), lemma_keys_of(labels), strict=True):
         if key in shut or words in barred or any((word,) in barred for word in words):
             continue
         if entry.label in own:
@@ -237,7 +236,3 @@ def _admitted(
         elif key not in present:
             new.append(entry)
     return again + sorted(new, key=lambda entry: -abs(strength(entry)))[:room]
-
-
-def _lemmas(labels: Iterable[str]) -> list[tuple[str, ...]]:
-    return [tuple(map(lemma, key)) for key in keys_of(list(labels))]

@@ -40,6 +40,11 @@ def keys_of(labels: Sequence[str]) -> list[Key]:
     ]
 
 
+def lemma_keys_of(labels: Sequence[str]) -> list[Key]:
+    """Keys in which "wait", "waited" and "waiting" are one too."""
+    return [tuple(map(lemma, key)) for key in keys_of(labels)]
+
+
 class Phrasebook:
     """A word matches an entry of its own form ("parking") if there is one, and otherwise that of its lemma."""
 

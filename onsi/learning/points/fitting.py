@@ -16,7 +16,7 @@ from onsi.learning.catalogue.source import Words
 from onsi.ontology.model import MAKES_POINT, OPINIONS, Point, Term
 from onsi.text.encoder import unit
 from onsi.text.english.lemmas import lemma
-from onsi.text.phrasebook import Key, keys_of
+from onsi.text.phrasebook import Key, keys_of, lemma_keys_of
 
 Cue = tuple[Words, ...]
 MAX_TERMS_A_POINT, WEAKEST = 36, 0.25
@@ -136,11 +136,11 @@ def fit_points(index: CueIndex, drafts: Sequence[Draft], strictness: Strictness)
 
 def _as_stated(index: CueIndex, draft: Draft, weights: Floats) -> Floats:
     """A pair that the statement itself holds makes the point, whatever the fit says: "wait" and "long"."""
-    said = set(_lemmas([draft.statement])[0])
+    said = set(lemma_keys_of([draft.statement])[0])
     for pair in (cue for cue in draft.cues if len(cue) == 2):
         topics, predicates = (
             index.numbers(
-                tuple(word for word, key in zip(side, _lemmas(side), strict=True) if key and set(key) <= said)
+                tuple(word for word, key in zip(side, lemma_keys_of(side), strict=True) if key and set(key) <= said)
             )
             for side in pair
         )
@@ -148,10 +148,6 @@ def _as_stated(index: CueIndex, draft: Draft, weights: Floats) -> Floats:
             weights[topics] = np.maximum(weights[topics], TOPIC)
             weights[predicates] = np.maximum(weights[predicates], max(1.01 - weights[topics].max(), WEAKEST))
     return weights
-
-
-def _lemmas(texts: Sequence[str]) -> list[Key]:
-    return [tuple(map(lemma, key)) for key in keys_of(texts)]
 
 
 def _limit_topics(terms: list[Term], draft: Draft) -> list[Term]:
@@ -207,7 +203,7 @@ def _highest(index: CueIndex, guess: Floats, borne_out: Floats, eligible: Flags,
     """The most that each term may weigh. Without limits, one odd clause would make a term of any word in it."""
     space, is_cue = index.space, guess > 0
     may_join = np.zeros((len(guess), 1), bool)
-    may_join[: len(space.terms), 0] = ~(space.general | space.reviewed_things | space.is_phrase | space.brands)
+    may_join[: len(space.terms), 0] = space.telling
     as_cue = np.select([guess == TOPIC, is_cue], [BROAD, ALONE])
     highest = np.maximum(as_cue, borne_out * (may_join | is_cue))
     # A word that mostly stands without a cue is the topic of other complaints too: "video", in "Videos get no views".
