@@ -21,6 +21,8 @@ DESKTOP_FILES = (".DS_Store", "Thumbs.db", "desktop.ini", ".directory")
 # On a shared disk another machine's lock may not show, so each machine clears only its own scratch folders.
 _SCRATCH_PREFIX = f".onsi-{zlib.crc32(os.fsencode(platform.node())):08x}-"
 _NEW, _OLD = "new", "old"
+# A file that was begun just before its folder was renamed can appear during a removal, and spoil it.
+_REMOVALS = 100
 _ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 # Each scratch folder in use, and its process: a forked child must leave its parent's alone.
 _in_use: dict[Path, int] = {}
@@ -179,7 +181,17 @@ def _discard(folder: Path) -> None:
         for old in (folder / _OLD).glob("*") if (folder / _NEW).is_dir() else ():
             if not (folder.parent / old.name).exists():
                 old.rename(folder.parent / old.name)
+        _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    """A library's threads may still be writing there. Once it has another name, they can begin no new file in it."""
+    with suppress(OSError):
+        folder = folder.rename(folder.with_suffix(".gone.tmp"))
+    for _ in range(_REMOVALS):
         shutil.rmtree(folder, ignore_errors=True)
+        if not folder.exists():
+            break
 
 
 def _resolved(path: PathLike) -> Path:

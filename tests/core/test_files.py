@@ -88,6 +88,27 @@ def test_a_stopped_run_leaves_no_reviews_behind(owl, tmp_path, ending, command, 
 
 
 @posix
+@pytest.mark.parametrize("stop", ["signal.raise_signal(signal.SIGTERM)", "raise KeyboardInterrupt"])
+def test_nothing_is_left_by_threads_that_write_on_after_a_stop(tmp_path, stop):
+    script = f"""
+import contextlib, itertools, signal, threading, time
+from onsi.core.files import atomic_folder
+def write(name):
+    for number in itertools.count():
+        with contextlib.suppress(OSError):
+            (folder / (name + str(number))).write_text("A review")
+with atomic_folder({str(tmp_path / "store")!r}) as folder:
+    for name in "abc":
+        threading.Thread(target=write, args=name, daemon=True).start()
+    while not (folder / "c100").exists():
+        time.sleep(0.01)
+    {stop}
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode < 0
+    assert list(tmp_path.iterdir()) == []
+
+
+@posix
 def test_a_programs_own_handlers_stay(tmp_path):
     before = signal.signal(signal.SIGHUP, signal.SIG_IGN), signal.getsignal(signal.SIGTERM)
     with scratch_folder(tmp_path):
