@@ -27,7 +27,7 @@ _UNREADABLE = {
     "rating": "Ratings left blank, being off the scale or not like 4, 4/5 or 4 stars",
     "date": "Dates left blank, not being readable (see --date-format)",
 }
-_COPIES = "Copies of earlier reviews, not counted again (see --repeats)"
+_COPIES = "Copies and old versions of reviews, not counted (see --repeats)"
 
 
 @dataclass
@@ -81,6 +81,7 @@ class Survey:
 class Cleaner:
     def __init__(self, columns: Columns, dates: DateColumn, selection: Selection, keep_repeats: bool) -> None:
         self._roles = [role for role in ROLES if role in columns.roles]
+        self._id_column = columns.roles.get("id", "")
         self._dates, self._selection, self._keep_repeats = dates, selection, keep_repeats
         self._providers: dict[str, str] = {}
         # By role, file and cell. A date is a number of days.
@@ -101,14 +102,13 @@ class Cleaner:
     def settle(self, surveys: Sequence[Survey], first_rows: Sequence[int]) -> None:
         """The partitions of one table have one name, and are settled together."""
         files: dict[str, defaultdict[str, Tally]] = {}
-        providers, prints = Counter[str](), []
+        providers = Counter[str]()
         for survey, first in zip(surveys, first_rows, strict=True):
             if survey.rows:
                 tallies = files.setdefault(survey.file, defaultdict(Tally))
                 for role in ("rating", "date"):
                     tallies[role].add(survey.tallies[role], first - 1)
                 providers.update(survey.tallies["provider"].counts)
-                prints += [(len(files), part) for part in survey.prints]
         for file, tallies in files.items():
             check_one_scale(file, tallies["rating"].counts, tallies["rating"].first, tallies["rating"].last)
         self._providers = provider_names(providers)
@@ -117,7 +117,12 @@ class Cleaner:
         self._values["date"] = {
             file: {cell: (day - EPOCH).days for cell, day in days.items()} for file, days in dates.items()
         }
-        self._repeated = repeated_rows(prints)
+        # The later export is the one with the later review, or else the one that was given later.
+        newest = {file: max(self._values["date"].get(file, {}).values(), default=None) for file in files}
+        order = list(files) if None in newest.values() else sorted(files, key=lambda file: newest[file] or 0)
+        ranks = {file: rank for rank, file in enumerate(order)}
+        prints = [(ranks[survey.file], part) for survey in surveys if survey.rows for part in survey.prints]
+        self._repeated = repeated_rows(prints, self._id_column)
 
     def clean(self, block: Block, row: int, plan: Plan, problems: Problems) -> Iterator[pa.Table]:
         cells, picked = block.cells, self._picked(block, plan)

@@ -1,4 +1,4 @@
-"""Which rows are accidental copies of earlier ones, as against different people who say the same."""
+"""Which rows are accidental copies or old versions of others, as against different people who say the same."""
 
 import zlib
 from collections.abc import Sequence
@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from onsi.core.arrays import mapped, numbers, strings
+from onsi.core.arrays import Ints, mapped, numbers, strings
 from onsi.reviews.detection.dates import readings
 from onsi.reviews.detection.values import folded
 from onsi.text.english.cell_words import MISSING
+from onsi.text.english.column_names import ID, name_score, name_words
 
 Flags = NDArray[np.bool_]
 Hashes = NDArray[np.uint64]
@@ -29,17 +30,21 @@ _RECURS = 3
 _SHARED_TEXTS, _SHARED_SHARE = 3, 0.02
 # An overlap has this many rows that bear it out, and they are this share of it.
 _OVERLAP_ROWS, _OVERLAP_SHARE = 5, 0.25
+# An id such as "17" or "R-000017" may be no more than the number of its row.
+_ROW_NUMBER = r"(^|\D)0*\d{1,6}$"
 # An odd number with well-mixed bits: 2**64 over the golden ratio.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Prints(NamedTuple):
-    """20 bytes a row. `record` is a hash of the text together with the id, provider, date, rating and question."""
+    """29 bytes a row. `review` is a hash of the id, provider and question, and `record` of the text and every role."""
 
     text: Hashes
     record: Hashes
+    review: Hashes
     is_long: Flags
     has_id: Flags
+    is_numbered: Flags
     has_date: Flags
     has_details: Flags
 
@@ -52,15 +57,24 @@ def prints_of(text: pa.ChunkedArray, details: dict[str, pa.Array], picked: Flags
         role: _hashes(cells) if role == "id" else mapped(cells, _day_hash if role == "date" else _name_hash, np.uint64)
         for role, cells in details.items()
     }
-    record, nowhere = hashes, np.zeros(len(text), bool)
-    for part in parts.values():
-        record = (record ^ record >> np.uint64(32)) * _MIXER + part
-    has_id = nowhere
-    if "id" in details:
-        has_id = numbers(pc.is_in(pc.ascii_lower(details["id"]), strings(list(MISSING))).cast(pa.int8())) == 0
+    review = np.zeros(len(text), np.uint64)
+    has_id = is_numbered = nowhere = np.zeros(len(text), bool)
+    if (ids := details.get("id")) is not None:
+        has_id = numbers(pc.is_in(pc.ascii_lower(ids), strings(list(MISSING))).cast(pa.int8())) == 0
+        is_numbered = numbers(pc.match_substring_regex(ids, _ROW_NUMBER).cast(pa.int8())) > 0
+        # Among 100,000 ids, two would share a single checksum.
+        owners = [parts[role] for role in ("id", "provider", "question") if role in parts]
+        review = _mixed(_hashes(pc.utf8_reverse(ids)), *owners) + picked
     has_date = parts["date"] > 0 if "date" in parts else nowhere
     is_long = numbers(pc.binary_length(text)) >= _LONG_BYTES
-    return Prints(hashes, record, is_long, has_id, has_date, nowhere | bool(parts))
+    record = _mixed(hashes, *parts.values())
+    return Prints(hashes, record, review, is_long, has_id, is_numbered, has_date, nowhere | bool(parts))
+
+
+def _mixed(hashes: Hashes, *more: Hashes) -> Hashes:
+    for part in more:
+        hashes = (hashes ^ hashes >> np.uint64(32)) * _MIXER + part
+    return hashes
 
 
 def _hashes(cells: pa.Array | pa.ChunkedArray) -> Hashes:
@@ -79,8 +93,8 @@ def _day_hash(cell: str) -> int:
     return day.year << 10 | max(day.day, day.month) << 5 | min(day.day, day.month) if day else 0
 
 
-def repeated_rows(parts: Sequence[tuple[int, Prints]]) -> NDArray[np.intp]:
-    """The rows, from 1, that are not to count. Each part comes with the number of its file."""
+def repeated_rows(parts: Sequence[tuple[int, Prints]], id_column: str = "") -> NDArray[np.intp]:
+    """The rows, from 1, not to count. Each part comes with its file's number; a later export's is higher."""
     if not parts:
         return np.zeros(0, np.intp)
     rows = Prints(*map(np.concatenate, zip(*(prints for _, prints in parts), strict=True)))
@@ -102,7 +116,44 @@ def repeated_rows(parts: Sequence[tuple[int, Prints]]) -> NDArray[np.intp]:
         could_overlap = is_seen & (rows.has_details | (file != file[original]))
         repeated |= (is_telling & rows.has_date) | _in_overlaps(could_overlap, is_telling & could_overlap, original)
         repeated |= is_pasted[text_of] & (first_text[text_of] < place)
+    # A respondent, or whoever else an id may stand for, can write again.
+    if file.any() and name_score(id_column, ID) and "respondent" not in name_words(id_column):
+        repeated[_old_versions(rows, file, text_of, "review" in name_words(id_column))] = True
     return np.flatnonzero(repeated) + 1
+
+
+def _old_versions(rows: Prints, file: Ints, text_of: Ints, is_review_id: bool) -> Ints:
+    """The places of the reviews that a later export has otherwise, where the two show that an id is one review's."""
+    at = np.flatnonzero(rows.has_id & (rows.text > 1))  # An empty text's hash is 0 or 1.
+    at = at[np.lexsort((file[at], rows.review[at]))]
+    links = np.flatnonzero(rows.review[at[1:]] == rows.review[at[:-1]])
+    old, new = at[links], at[links + 1]
+    files = int(file.max()) + 1
+    pairs, pair_of = np.unique(file[old].astype(np.int64) * files + file[new], return_inverse=True)
+    sides = np.array(np.divmod(pairs, files))
+
+    def count(wanted: Flags) -> Ints:
+        return np.bincount(pair_of[wanted], minlength=len(pairs))
+
+    differs = rows.text[old] != rows.text[new]
+    is_shared = np.bincount(text_of[np.delete(at, links[~differs])], minlength=len(file))[text_of] > 1
+    agrees = ~differs & ~is_shared[old]
+    is_sound = count(agrees) > count(differs)
+    is_numbered = np.bincount(file[at], ~rows.is_numbered[at], files)[sides].sum(axis=0) == 0
+    if is_review_id:
+        # An export of only what is new or changed has no review in common with the last.
+        is_sound |= ~is_numbered & (2 * count(differs) <= np.bincount(file[at], minlength=files)[sides].min(axis=0))
+    # An id with two answers in one file is a person's, and a text that changed its number shows that numbers slip.
+    is_sound &= ~np.isin(sides, file[old[differs & (file[old] == file[new])]]).any(axis=0)
+    has_moved = is_shared & rows.is_long
+    is_sound &= ~is_numbered | (count(differs & (has_moved[old] | has_moved[new])) == 0)
+    # Where both files number their rows from the same start, they are in step only as far as they are seen to be.
+    first = rows.review[np.unique(file, return_index=True)[1]]
+    in_step = np.where(is_numbered & (first[sides[0]] == first[sides[1]]), 0, len(file))
+    np.maximum.at(in_step, pair_of[agrees], old[agrees])
+    is_same = (rows.record[old] == rows.record[new]) | (is_sound[pair_of] & (old <= in_step[pair_of]))
+    latest = np.delete(np.arange(len(at)), links[is_same])
+    return np.asarray(at[rows.record[at] != rows.record[at[latest[np.searchsorted(latest, np.arange(len(at)))]]]])
 
 
 def _in_overlaps(is_seen: Flags, is_telling: Flags, original: NDArray[np.intp]) -> Flags:

@@ -221,6 +221,61 @@ def test_ids_may_start_again_in_each_file(files):
     assert repeated(files(export().assign(id=range(60)), later)) == []
 
 
+def with_ids(frame, name="id", start=1):
+    return frame.assign(**{name: range(start, start + len(frame))})
+
+
+@pytest.mark.parametrize("change", [{"review": LONG}, {"rating": 5}, {"review": "Good", "date": date(2025, 6, 1)}])
+@pytest.mark.parametrize("start", [0, 20])
+def test_an_edited_review_counts_once_as_the_later_export_has_it(files, change, start):
+    whole = with_ids(export())
+    whole.loc[25, "review"] = "The first visit was fine."
+    later = whole.copy()
+    later.loc[25, list(change)] = list(change.values())
+    for order in (1, -1):
+        paths = files(*[whole[:40], later[start:]][::order])
+        counted = open_reviews(paths).table().to_pandas().query("text != ''").sort_values("date")
+        wanted = later.sort_values("date")
+        assert (list(counted["text"]), list(counted["rating"])) == (list(wanted["review"]), list(wanted["rating"]))
+    assert repeated(paths, repeats="keep") == []
+
+
+def test_without_dates_the_last_file_has_the_version_that_counts(files):
+    first = with_ids(export(30).drop(columns="date"))
+    versions = [first.assign(review=first["review"].mask(first["id"] == 3, text)) for text in ("Bad", "Fair", "Fine")]
+    assert repeated(files(*versions)) == [3, *range(31, 63), *range(64, 91)]
+
+
+@pytest.mark.parametrize(("name", "old"), [("reviewId", [8]), ("id", []), ("respondent_id", [])])
+def test_an_export_of_only_what_changed_needs_ids_that_are_named_as_reviews(files, name, old):
+    whole = export().assign(**{name: [f"{n * 7919:x}-c0ffee" for n in range(60)]})
+    assert repeated(files(whole[:40], pd.concat([whole[7:8].assign(review=LONG), whole[40:]]))) == old
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_numbers_of_rows_never_make_two_reviews_one(files, seed):
+    draw, whole = random.Random(seed), export(seed=seed).assign(hospital="North")
+    whole["review"] = [text if text != "Good" or seed % 2 else f"Good {n}" for n, text in enumerate(whole["review"])]
+    earlier = whole[:40].drop(draw.sample(range(40), draw.randrange(2)))
+    later = whole.drop(draw.sample(range(draw.choice([0, 30, 38]), 40), draw.randint(1, 2)))
+    for pair in (earlier, later), (earlier[::-1], later[::-1]), (earlier, export(seed=99).assign(hospital="North")):
+        both, paths = pd.concat(pair), files(*(with_ids(frame, "review_id") for frame in pair))
+        counted = both.reset_index(drop=True).drop([row - 1 for row in repeated(paths)])
+        assert len(counted.drop_duplicates()) == len(both.drop_duplicates())
+
+
+def test_a_respondents_answers_each_count(files):
+    first = with_ids(export().assign(hospital="North"), start=100)
+    again = first[5:6].assign(review=LONG)
+    named = [frame.rename(columns={"id": "respondent_id"}) for frame in (first[:40], pd.concat([again, first[20:]]))]
+    assert repeated(files(*named)) == list(range(42, 62))
+    # The file itself shows that an id may have two answers.
+    twice = pd.concat([again, first[20:], first[50:51].assign(review="Rude")])
+    assert repeated(files(first[:40], twice)) == list(range(42, 62))
+    asked = [first[:40].assign(question="How was it?"), again.assign(question="Why?")]
+    assert repeated(files(asked[0], pd.concat([asked[1], asked[0][20:]]))) == list(range(42, 62))
+
+
 @pytest.mark.parametrize("columns", [["review"], ["review", "hospital", "rating", "date"]])
 def test_a_pasted_review_counts_once_and_short_answers_each(columns):
     frame = export(150)[columns]
