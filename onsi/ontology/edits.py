@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
+from dataclasses import replace
 from difflib import get_close_matches
+from itertools import compress
 
 from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike
@@ -12,18 +13,19 @@ from onsi.core.wording import listed
 from onsi.ontology.changes import Change, changes
 from onsi.ontology.labels import listed_terms, subjects_of, unmatchable
 from onsi.ontology.model import Answer, Entry, Feature, Ontology, Opinion, Point, Term, term_key
-from onsi.ontology.normal import clean_label, normalise, normalised, rounded
-from onsi.ontology.spreadsheet import export_terms, import_terms
+from onsi.ontology.normal import clean_label, copied, normalise, normalised, rounded
+from onsi.ontology.spreadsheet import export_terms, import_terms, note_import
 from onsi.ontology.storage import as_ontology, save
 
 log = logging.getLogger(__name__)
+Held = tuple[Feature, Term]
 
 
 @contextmanager
 def edit(ontology: Ontology | PathLike) -> Iterator["Editor"]:
     """Make corrections, all of them or none. A path is saved when the block ends; an `Ontology` is changed in place."""
     original = normalised(as_ontology(ontology))
-    editor = Editor(deepcopy(original))
+    editor = Editor(copied(original))
     yield editor
     normalise(editor.ontology)
     editor.changes = changes(original, editor.ontology)
@@ -119,26 +121,29 @@ class Editor:
         """Out of `feature`, or else out of every feature that it speaks for."""
         target = self.ontology.feature(to)
         for label in terms:
-            for source, term in _speaking(self._holders(label, feature)):
+            holders = _speaking(self._holders(label, feature))
+            for source, term in holders:
                 source.terms.remove(term)
-                moved = _put(target, term)
-                if source is not target:
-                    _say_what_stays(source, term, terms)
+            moved = [_put(target, term) for _, term in holders][-1]
+            self._follow_up([pair for pair in holders if pair[0] is not target], terms, target)
             self._say_if_weak(target, moved)
 
     def drop_term(self, *terms: str, feature: str | None = None) -> None:
         """Out of `feature`, or else out of all."""
         for label in terms:
-            for source, term in self._holders(label, feature, points=True):
+            holders = self._holders(label, feature, points=True)
+            for source, term in holders:
                 source.terms.remove(term)
-                _say_what_stays(source, term, terms)
+            self._follow_up(holders, terms)
 
     def reweight(self, term: str, weight: float, *, feature: str | None = None) -> None:
         holders = _speaking(self._holders(term, feature))
-        if len(holders) > 1:
-            names = " and ".join(repr(holder.label) for holder, _ in holders)
-            raise OnsiError(f"{term!r} is in {names}; say which with --feature.")
-        holders[0][1].weight = rounded(weight)
+        if len(names := dict.fromkeys(repr(holder.label) for holder, _ in holders)) > 1:
+            raise OnsiError(f"{term!r} is in {' and '.join(names)}; say which with --feature.")
+        spoke = [(holder, replace(entry)) for holder, entry in holders]
+        for _, entry in holders:
+            entry.weight = rounded(weight)
+        self._follow_up(spoke if weight <= 0 else [], [term])
 
     def add_opinion(self, term: str, polarity: float) -> None:
         """One that is there already gets the new polarity."""
@@ -148,17 +153,31 @@ class Editor:
             self.ontology.opinions.append(Opinion(clean_label(term), rounded(polarity)))
 
     def reweight_opinion(self, term: str, polarity: float) -> None:
-        _required(self.ontology.opinions, term, "opinion term")[0].polarity = rounded(polarity)
+        self._opinion(term).polarity = rounded(polarity)
 
     def drop_opinion(self, *terms: str) -> None:
         for label in terms:
-            self.ontology.opinions.remove(_required(self.ontology.opinions, label, "opinion term")[0])
+            self.ontology.opinions.remove(self._opinion(label))
 
     def export_terms(self, path: PathLike, *, force: bool = False) -> None:
         export_terms(self.ontology, path, force=force)
 
     def import_terms(self, path: PathLike, *, force: bool = False) -> None:
-        import_terms(self.ontology, path, force=force)
+        """The sheet still lists the points' terms that a correction takes with it, also when it is imported again."""
+        version = import_terms(self.ontology, path, force=force)
+        known = self.ontology.baseline.terms
+        for feature in self.ontology.features:
+            had = {key for key, weight in known.get(feature.iri or "", {}).items() if weight is None or weight > 0}
+            for key in sorted(had - {term_key(term.label) for term in feature.terms if term.weight > 0}):
+                for point, term in self._leftovers(feature, key):
+                    if known.get(point.iri or "", {}).get(term_key(term.label)) == term.weight:
+                        point.terms.remove(term)
+        note_import(self.ontology, version)
+
+    def _opinion(self, label: str) -> Opinion:
+        if found := _named(self.ontology.opinions, label):
+            return found[0]
+        raise _unknown(self.ontology.opinions, label, "opinion term")
 
     def _unused(self, name: str, but: Feature | None = None) -> str:
         name = clean_label(name)
@@ -175,13 +194,40 @@ class Editor:
         self._hand_over_children(feature, heir)
         self.ontology.concepts = [other for other in self.ontology.concepts if other is not feature]
 
-    def _holders(self, label: str, feature: str | None, points: bool = False) -> list[tuple[Feature, Term]]:
-        everywhere = self.ontology.concepts if points else self.ontology.features
-        features = [self.ontology.feature(feature)] if feature else everywhere
-        pairs = [(holder, term) for holder in features for term in holder.terms]
-        kind = f"term of {features[0].label!r} like" if feature else "term"
-        found = set(map(id, _required([term for _, term in pairs], label, kind)))
-        return [(holder, term) for holder, term in pairs if id(term) in found]
+    def _branch(self, top: Feature) -> list[Feature]:
+        """It and all whose mentions count for it."""
+        return [each for each in self.ontology.concepts if each is top or top.label in self.ontology.ancestors(each)]
+
+    def _holders(self, label: str, feature: str | None, points: bool = False) -> list[Held]:
+        """Those that have the term in any inflection, or if no feature does, the points that could tag one by it."""
+        top = self.ontology.feature(feature) if feature else None
+        first = [top] if top else self.ontology.concepts if points else self.ontology.features
+        below = [each for each in (self._branch(top) if top else self.ontology.points) if isinstance(each, Point)]
+        if found := _having(first, label) or _having(below, label):
+            return found
+        raise _unknown(
+            [term for each in first for term in each.terms], label, f"term of {top.label!r} like" if top else "term"
+        )
+
+    def _leftovers(self, source: Feature, label: str, target: Feature | None = None) -> list[Held]:
+        """The points that would go on tagging a feature, or one above it, by a term that has left its whole branch."""
+        above = [] if isinstance(source, Point) else self.ontology.ancestors(source)
+        for top in reversed([source, *map(self.ontology.feature, above)]):
+            held = [pair for pair in _having(self._branch(top), label) if pair[1].weight > 0]
+            if all(isinstance(each, Point) and each is not target for each, _ in held):
+                return held
+        return []
+
+    def _follow_up(self, gone: list[Held], going: Sequence[str], target: Feature | None = None) -> None:
+        """A term leaves its feature's points too. A phrase is matched before its words, so it can hide a correction."""
+        for source, term in gone:
+            for point, own in self._leftovers(source, term.label, target) if term.weight > 0 else []:
+                point.terms.remove(own)
+            words = f" {term_key(term.label)} "
+            for each in [source, *(point for point in self.ontology.points if point.parent == source.label)]:
+                others = [other.label for other in each.terms if other.weight > 0 and other.label not in going]
+                if phrases := [repr(other) for other in others if words in f" {term_key(other)} " != words]:
+                    log.info("%r still has these phrases with %r: %s.", each.label, term.label, listed(phrases, 10))
 
     def _say_if_weak(self, target: Feature, term: Term) -> None:
         if 0 < term.weight < self.ontology.threshold:
@@ -202,33 +248,33 @@ def _merged_answers(one: Feature, other: Feature) -> dict[str, Answer]:
     }
 
 
-def _named(entries: Sequence[Entry], label: str) -> list[Entry]:
-    """The entries of this label, or else those that match the same words: "nurse" for "nurses"."""
-    if exact := [entry for entry in entries if term_key(entry.label) == term_key(label)]:
-        return exact
+def _alike(labels: Sequence[str], label: str) -> list[bool]:
+    """Which labels match the same words as this one: "nurse" for "nurses"."""
     from onsi.text.phrasebook import keys_of
 
-    wanted, *keys = keys_of([label, *(entry.label for entry in entries)])
-    return [entry for entry, key in zip(entries, keys, strict=True) if key == wanted]
+    wanted, *keys = keys_of([label, *labels])
+    return [key == wanted for key in keys]
 
 
-def _required(entries: Sequence[Entry], label: str, kind: str) -> list[Entry]:
-    if found := _named(entries, label):
-        return found
+def _having(concepts: list[Feature], label: str) -> list[Held]:
+    pairs = [(concept, term) for concept in concepts for term in concept.terms]
+    return list(compress(pairs, _alike([term.label for _, term in pairs], label)))
+
+
+def _named(entries: Sequence[Entry], label: str) -> list[Entry]:
+    """The entries of this label, or else those that are alike."""
+    exact = [entry for entry in entries if term_key(entry.label) == term_key(label)]
+    return exact or list(compress(entries, _alike([entry.label for entry in entries], label)))
+
+
+def _unknown(entries: Sequence[Entry], label: str, kind: str) -> OnsiError:
     close = get_close_matches(label.lower(), {entry.label for entry in entries}, 1, 0.75)
-    raise OnsiError(f"There is no {kind} {label!r}; " + (f"try {close[0]!r}." if close else "`onsi show` lists them."))
+    return OnsiError(f"There is no {kind} {label!r}; " + (f"try {close[0]!r}." if close else "`onsi show` lists them."))
 
 
-def _speaking(holders: list[tuple[Feature, Term]]) -> list[tuple[Feature, Term]]:
+def _speaking(holders: list[Held]) -> list[Held]:
     """A term's objections to other features are not what a person means, unless it has nothing else."""
     return [(feature, term) for feature, term in holders if term.weight > 0] or holders
-
-
-def _say_what_stays(source: Feature, gone: Term, going: Sequence[str]) -> None:
-    """A phrase is matched before the words in it, so it can hide a correction."""
-    words, others = f" {term_key(gone.label)} ", [term for term in source.terms if term.label not in going]
-    if phrases := [repr(term.label) for term in others if term.weight > 0 and words in f" {term_key(term.label)} "]:
-        log.info("%r still has these phrases with %r: %s.", source.label, gone.label, listed(phrases, 10))
 
 
 def _put(target: Feature, term: Term) -> Term:

@@ -30,8 +30,8 @@ def export_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> 
     Table(rows, _COLUMNS).write(path, ontology)
 
 
-def import_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> None:
-    """Make the ontology's features and terms those of the sheet, and its opinion terms too if the sheet has any."""
+def import_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> str:
+    """Make the features and terms those of the sheet, and the opinion terms too if it has any. Gives its version."""
     name, rows = Path(path).name, list(_rows(path))
     version = max((row["version"] for row in rows), default="")
     is_current = version in ("", _version(ontology)) or ontology.baseline.imported == [version, _version(ontology)]
@@ -53,7 +53,11 @@ def import_terms(ontology: Ontology, path: PathLike, *, force: bool = False) -> 
         _check_whole(name, bool(version), "opinion terms", ontology.opinions, opinions)
     ontology.concepts, ontology.opinions = features, opinions
     normalise(ontology)
-    # So that the same sheet can be corrected further and imported again.
+    return version
+
+
+def note_import(ontology: Ontology, version: str) -> None:
+    """So that the same sheet can be corrected further and imported again."""
     ontology.baseline.imported = [version, _version(ontology)]
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import onsi
 from onsi.core.errors import OnsiError
 from onsi.ontology.baseline import add_learned, corrected_terms, is_dropped, successor
-from onsi.ontology.model import Feature, Opinion, Term
+from onsi.ontology.model import Feature, Opinion, Point, Term
 from onsi.ontology.storage import check_replaceable, save_built
 
 
@@ -49,6 +49,61 @@ def test_an_edit_says_what_may_hide_it(cli, owl):
     assert "'hot meal'" in cli("edit", owl, "move-term", "meal", "--to", "Wards").err
     assert "'Staff'" in cli("edit", owl, "add-term", "Cost", "nurse").err
     assert "company" in cli("edit", owl, "move-term", "rent", "--to", "Wards").err
+
+
+@pytest.fixture
+def pointed(owl):
+    """Points that have the word "doctor": of its feature, of a sub-feature and of another feature."""
+    model = onsi.load(owl)
+    model.features.append(Feature("Porters", [Term("porter")], parent="Staff"))
+    model.feature("Staff").terms.append(Term("doctors"))
+    model.points = [
+        Point("Rude staff", [Term("Doctors", 0.5), Term("rude", 0.5), Term("snob")], parent="Staff"),
+        Point("Rude porters", [Term("doctor", 0.5), Term("rude", 0.5)], parent="Porters"),
+        Point("Dear doctors", [Term("doctor", 0.5), Term("dear", 0.5)], parent="Cost"),
+    ]
+    save_built(model, owl, force=True)
+    return owl
+
+
+@pytest.mark.parametrize(
+    ("action", "expected", "keeping"),
+    [
+        (["move-term", "doctor", "--to", "Service"], ["Service"], 1),
+        (["move-term", "doctor", "--to", "Service", "--feature", "Staff"], ["Service"], 1),
+        (["drop-term", "doctor", "--feature", "Staff"], [], 1),
+        (["drop-term", "doctor"], [], 0),
+        (["reweight", "doctor", "0"], [], 1),
+        (["move-term", "doctor", "--to", "Porters"], ["Porters", "Staff"], 3),
+        (["move-term", "doctor", "--to", "Rude staff"], ["Porters", "Staff"], 3),
+    ],
+)
+def test_no_point_tags_a_feature_by_a_term_that_it_has_lost(cli, pointed, tags, action, expected, keeping):
+    assert cli("edit", pointed, *action).code == 0
+    assert tags(pointed, "The doctor was very rude") == expected
+    assert sum(any("doctor" in t.label.lower() for t in p.terms) for p in onsi.load(pointed).points) == keeping
+
+
+def test_a_term_that_leaves_a_sub_feature_leaves_the_points_above_it(pointed, tags):
+    with onsi.edit(pointed) as editor:
+        editor.move_term("doctor", to="Porters")
+        editor.move_term("doctor", to="Service")
+    assert tags(pointed, "The doctor was very rude") == ["Service"]
+
+
+@pytest.mark.parametrize("action", [["drop-term", "--feature", "Staff"], ["move-term", "--to", "Wards"]])
+def test_a_term_that_only_a_point_has_can_be_taken_from_its_feature(cli, pointed, tags, action):
+    assert tags(pointed, "He was a horrible snob") == ["Staff"]
+    assert cli("edit", pointed, *action, "snob").code == 0
+    assert "Staff" not in tags(pointed, "He was a horrible snob")
+
+
+def test_a_term_that_is_moved_in_a_sheet_leaves_the_points_at_each_import(cli, pointed, tags):
+    cli("edit", pointed, "export", sheet := pointed.with_name("terms.csv"))
+    sheet.write_bytes(sheet.read_bytes().replace(b'"Staff","doctor', b'"Service","doctor'))
+    for _ in range(2):
+        assert cli("edit", pointed, "import", sheet).code == 0
+        assert tags(pointed, "The doctor was very rude") == ["Service"]
 
 
 def test_opinion_terms_can_be_edited(cli, owl):

@@ -12,7 +12,6 @@ from onsi.core.errors import OnsiError
 from onsi.core.wording import quoted
 from onsi.learning import answers
 from onsi.learning.refitting import refit
-from onsi.ontology.edits import Editor
 from onsi.ontology.model import OPINIONS, Feature, Ontology, Point
 from onsi.web.pages.state import desk, version
 from onsi.web.work.checking import texts_to_learn_from
@@ -64,24 +63,13 @@ def _typed(form: Form, name: str) -> str:
     raise OnsiError(f"The {name} is empty; type one.")
 
 
-@contextmanager
-def _editing(ontology: Ontology, *labels: str) -> Iterator[Editor]:
-    """`onsi.edit` copies all it gets twice, so it gets no opinion terms, and of the points' terms only those named."""
-    opinions, aside = ontology.opinions, {p.iri: p.terms for p in ontology.points if p.label not in labels}
-    ontology.opinions, ontology.points = [], [replace(p, terms=[]) if p.iri in aside else p for p in ontology.points]
-    with onsi.edit(ontology) as editor:
-        yield editor
-    ontology.opinions = opinions
-    ontology.points = [replace(point, terms=aside.get(point.iri, point.terms)) for point in ontology.points]
-
-
 @action
 def add_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
     term = _typed(form, "term")
     if form["to"] == NEW:
         return add_feature(ontology, bench, {"name": term[0].upper() + term[1:]})
     label = _concept(bench, form["to"]).label
-    with _editing(ontology, label) as editor:
+    with onsi.edit(ontology) as editor:
         editor.add_term(label, term)
     return f"Added {quoted(term)} to {quoted(label)}"
 
@@ -89,7 +77,7 @@ def add_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def drop_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
     term, label = _typed(form, "term"), _concept(bench, form["concept"]).label
-    with _editing(ontology, label) as editor:
+    with onsi.edit(ontology) as editor:
         editor.drop_term(term, feature=label)
     return f"Dropped {quoted(term)} from {quoted(label)}"
 
@@ -97,7 +85,7 @@ def drop_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def move_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
     term, source, target = _typed(form, "term"), _concept(bench, form["concept"]), _concept(bench, form["to"])
-    with _editing(ontology, source.label, target.label) as editor:
+    with onsi.edit(ontology) as editor:
         editor.move_term(term, to=target.label, feature=source.label)
     return f"Moved {quoted(term)} to {quoted(target.label)}"
 
@@ -105,7 +93,7 @@ def move_term(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def add_feature(ontology: Ontology, bench: Workbench, form: Form) -> str:
     name, parent = _typed(form, "name"), bench.tags.concept(form.get("parent"))
-    with _editing(ontology) as editor:
+    with onsi.edit(ontology) as editor:
         editor.add_feature(name, *filter(str.strip, [form.get("terms", "")]), parent=parent.label if parent else None)
     return f"Added the feature {quoted(name)}"
 
@@ -113,7 +101,7 @@ def add_feature(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def rename(ontology: Ontology, bench: Workbench, form: Form) -> str:
     label, name = _concept(bench, form["concept"]).label, _typed(form, "name")
-    with _editing(ontology) as editor:
+    with onsi.edit(ontology) as editor:
         editor.rename(label, name)
     return f"Renamed {quoted(label)} to {quoted(name)}"
 
@@ -121,7 +109,7 @@ def rename(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def merge(ontology: Ontology, bench: Workbench, form: Form) -> str:
     source, target = _concept(bench, form["concept"]).label, _concept(bench, form["to"]).label
-    with _editing(ontology, source, target) as editor:
+    with onsi.edit(ontology) as editor:
         editor.merge(source, into=target)
     return f"Merged {quoted(source)} into {quoted(target)}"
 
@@ -129,7 +117,7 @@ def merge(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def move(ontology: Ontology, bench: Workbench, form: Form) -> str:
     label, parent = _concept(bench, form["concept"]).label, bench.tags.concept(form["parent"])
-    with _editing(ontology) as editor:
+    with onsi.edit(ontology) as editor:
         editor.move_feature(label, parent=parent.label if parent else None)
     return f"Moved {quoted(label)} " + (f"under {quoted(parent.label)}" if parent else "to the top")
 
@@ -137,7 +125,7 @@ def move(ontology: Ontology, bench: Workbench, form: Form) -> str:
 @action
 def delete(ontology: Ontology, bench: Workbench, form: Form) -> str:
     label = _concept(bench, form["concept"]).label
-    with _editing(ontology) as editor:
+    with onsi.edit(ontology) as editor:
         editor.drop_feature(label)
     return f"Deleted {quoted(label)}"
 
