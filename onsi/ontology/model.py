@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -163,6 +164,8 @@ def sort(ontology: Ontology) -> None:
         feature.terms.sort(key=lambda term: (-term.weight, term.label))
 
 
+# An edit asks for every label's key many times.
+@lru_cache(maxsize=20_000)
 def term_key(label: str) -> str:
     """Labels that differ only in case, spacing or Unicode composition are one term."""
     return " ".join(unicodedata.normalize("NFKC", label).lower().split())

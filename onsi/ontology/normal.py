@@ -37,6 +37,7 @@ def name_key(label: str) -> str:
     return term_key(clean_label(label))
 
 
+@lru_cache(maxsize=20_000)
 def rounded(number: float) -> float:
     if not abs(number) <= LARGEST_NUMBER:
         raise OnsiError(f"{number} is not a usable weight; give a number such as 1.5, of at most a million.")

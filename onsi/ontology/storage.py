@@ -38,18 +38,27 @@ def as_ontology(ontology: Ontology | PathLike) -> Ontology:
 
 def save(ontology: Ontology, path: PathLike | None = None, *, force: bool = False) -> None:
     """Write back to the file that was read, unless it has changed since, or else to `path`."""
-    origin = ontology.origin
     if path is None:
-        if origin is None:
+        if ontology.origin is None:
             raise OnsiError("This ontology was not read from a file; give a path to save it to.")
-        path = origin.path
-    read_as = origin if origin and Path(path).resolve() == origin.path.resolve() else None
+        path = ontology.origin.path
+    ontology.origin = write(to_bytes(ontology, path), path, _read_as(ontology, path), force=force)
+
+
+def _read_as(ontology: Ontology, path: PathLike) -> Origin | None:
+    origin = ontology.origin
+    return origin if origin and Path(path).resolve() == origin.path.resolve() else None
+
+
+def to_bytes(ontology: Ontology, path: PathLike) -> bytes:
+    """The slow half of `save`, which touches no file."""
+    read_as = _read_as(ontology, path)
     normalise(ontology)
     record_additions(ontology)
     data = _serialised(ontology, turtle=_names_turtle(path) or bool(read_as and is_turtle(read_as)))
     if len(data) > MAX_BYTES:
         raise OnsiError(f"The ontology would be over {MAX_BYTES // 10**6} MB, which is the limit; drop some terms.")
-    _write(ontology, path, data, read_as, force)
+    return data
 
 
 def save_built(ontology: Ontology, path: PathLike, *, force: bool = False) -> None:
@@ -62,7 +71,8 @@ def save_built(ontology: Ontology, path: PathLike, *, force: bool = False) -> No
         data = _serialised(ontology, turtle=_names_turtle(path))
         data += _seal(data)
         if len(data) <= MAX_BUILT_BYTES:
-            return _write(ontology, path, data, None, force)
+            ontology.origin = write(data, path, None, force=force)
+            return
         _drop_weakest(ontology, share=1.01 - MAX_BUILT_BYTES / len(data))
 
 
@@ -113,11 +123,12 @@ def _drop_weakest(ontology: Ontology, share: float) -> None:
     normalise(ontology)
 
 
-def _write(ontology: Ontology, path: PathLike, data: bytes, read_as: Origin | None, force: bool) -> None:
+def write(data: bytes, path: PathLike, read_as: Origin | None, *, force: bool = False) -> Origin:
+    """Only over the file as it was read, or with None only where `check_replaceable` allows."""
     with locked(Path(path).resolve().parent), atomic_write(path) as scratch:
         scratch.write_bytes(data)
         if read_as is None:
             check_replaceable(path, force)
         elif not force and not (Path(path).exists() and Path(path).read_bytes() == read_as.data):
             raise OnsiError(f"{path} has changed on disk since it was read, so nothing was saved; start again from it.")
-    ontology.origin = Origin(Path(path).absolute(), data)
+    return Origin(Path(path).absolute(), data)

@@ -64,14 +64,14 @@ def prints_of(text: pa.ChunkedArray, details: dict[str, pa.Array], picked: Flags
         is_numbered = numbers(pc.match_substring_regex(ids, _ROW_NUMBER).cast(pa.int8())) > 0
         # Among 100,000 ids, two would share a single checksum.
         owners = [parts[role] for role in ("id", "provider", "question") if role in parts]
-        review = _mixed(_hashes(pc.utf8_reverse(ids)), *owners) + picked
+        review = mixed(_hashes(pc.utf8_reverse(ids)), *owners) + picked
     has_date = parts["date"] > 0 if "date" in parts else nowhere
     is_long = numbers(pc.binary_length(text)) >= _LONG_BYTES
-    record = _mixed(hashes, *parts.values())
+    record = mixed(hashes, *parts.values())
     return Prints(hashes, record, review, is_long, has_id, is_numbered, has_date, nowhere | bool(parts))
 
 
-def _mixed(hashes: Hashes, *more: Hashes) -> Hashes:
+def mixed(hashes: Hashes, *more: Hashes) -> Hashes:
     for part in more:
         hashes = (hashes ^ hashes >> np.uint64(32)) * _MIXER + part
     return hashes

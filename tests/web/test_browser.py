@@ -70,14 +70,14 @@ def test_reading_and_filtering(server, visit):
     page.keyboard.press("Enter")
     assert rows(page) == [8]
     press(page, "Clear")
-    go(page, "Complaints that nothing covers")
+    go(page, "Reviews with an untagged complaint")
     assert rows(page) == [3, 5]
 
 
 def test_selected_words_become_a_feature_and_undo_takes_it_away(serve, visit):
     server = serve("x.owl", "reviews.csv")
     page, before = visit(server), (server.folder / "x.owl").read_bytes()
-    go(page, "Complaints that nothing covers")
+    go(page, "Reviews with an untagged complaint")
     page.locator(".lit").first.dblclick(position={"x": 55, "y": 8})
     expect(page.locator("#selected")).to_be_visible()
     page.keyboard.press("t")
@@ -87,7 +87,7 @@ def test_selected_words_become_a_feature_and_undo_takes_it_away(serve, visit):
     expect(page.locator("main h2")).to_have_text("Parking")
     expect(page.locator("#outcome .gained")).to_have_text("+2")
     expect(page.locator("#outcome blockquote").first).to_have_text("The parking was terrible")
-    assert count(page, "nothing covers") == 0 and saved(page, server).find("Parking")
+    assert count(page, "untagged complaint") == 0 and saved(page, server).find("Parking")
     page.keyboard.press("u")
     expect(page.locator("#outcome .lost")).to_have_text("−2")
     saved(page, server)

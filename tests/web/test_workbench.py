@@ -12,12 +12,13 @@ import onsi
 from onsi import OnsiError
 from onsi.ontology.model import MAKES_POINT, OPINIONS, Answer
 from onsi.tagging.answers import review_key
+from onsi.tagging.reader.network import Network
 from onsi.web.pages import actions
 from onsi.web.work import collection
 from onsi.web.work.cards import MOST_CHARACTERS, Focus, cards
 from onsi.web.work.checking import Agreement, agreement, is_held_back
 from onsi.web.work.collection import Collection
-from onsi.web.work.tags import MENTIONED, Tags
+from onsi.web.work.tags import MENTIONED, POINTLESS, Tags
 from onsi.web.work.workbench import Workbench
 
 TEXTS = pd.read_csv(Path(__file__).parents[2] / "data" / "ds1.csv", nrows=150).review.tolist()
@@ -86,6 +87,30 @@ def test_any_changes_leave_the_tags_of_a_fresh_start(folder, seed):
     for concept in bench.ontology.concepts:
         own = mentions[(mentions.feature == concept.label) | mentions.point.map(lambda p, c=concept: c.label in p)]
         assert set(np.flatnonzero(bench.tags.marks_of(concept) & MENTIONED) + 1) == set(own.row)
+
+
+def test_the_counts_are_those_of_count(folder):
+    ontology = onsi.load(folder / "x.owl")
+    texts = [*TEXTS, "The wait was far too long and the bill was far too high."]
+    tags, table = Tags(ontology, Collection(texts, {})), onsi.count(ontology, texts, quotes=False).table
+    for line in table.itertuples():
+        marks = tags.marks_of(ontology.feature(line.point or line.feature))
+        assert np.count_nonzero(marks & MENTIONED) == line.reviews
+        assert line.point or np.count_nonzero(marks & POINTLESS) == line.no_point
+    assert tags.marks_of(ontology.feature("Cost"))[-1] & POINTLESS
+
+
+def test_an_untagged_complaint_is_a_clause_and_no_feature_a_whole_review(folder):
+    ontology, texts = onsi.load(folder / "x.owl"), ["The parking is awful.", "Kind staff, but the parking is awful."]
+    assert Tags(ontology, Collection(texts, {})).uncovered[:, 0].tolist() == [0, 1]
+    assert onsi.count(ontology, texts).no_feature == {"complaint": 1, "request": 0}
+
+
+def test_moving_a_feature_does_not_ask_the_reader_again(bench, monkeypatch):
+    before = bench.tags.marks_of(bench.ontology.feature("Staff"))
+    monkeypatch.setattr(Network, "run", None)
+    edit(bench, lambda editor: editor.move_feature("Staff", parent="Cost"))
+    assert (bench.tags.marks_of(bench.ontology.feature("Cost")) & before == before).all()
 
 
 @pytest.fixture

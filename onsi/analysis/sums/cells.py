@@ -100,7 +100,7 @@ class Cells:
             "praise": self.has(PRAISE),
             "requests": self.has(REQUEST),
             "to_fix": to_fix,
-            "no_point": to_fix & ~self._makes_point(),
+            "no_point": self.lacks_point(),
             "by_model": np.zeros_like(to_fix) if by_model is None else by_model[self.mention],
         }
         cells: dict[str, np.ndarray] = {"n": np.ones(len(means)), "total": means, "squares": means**2}
@@ -117,15 +117,15 @@ class Cells:
         np.maximum.at(strongest, self.cell[wanted], np.abs(self.sentiment[wanted]).round().clip(1))
         return self._matrix(strongest)
 
-    def _makes_point(self) -> Flags:
-        """Whether a line's clause makes a point of its feature, or of a feature below that."""
+    def lacks_point(self) -> Flags:
+        """Whether a line complains or asks, in a clause that makes no point of its feature or of one below that."""
         clause, is_point = self.clause * self.shape[1], self._concepts.is_point[self.concept]
         at, above, keys = clause[is_point], self.concept[is_point], [np.zeros(0, np.int64)]
         while len(at):
             keys.append(at + above)
             above = self._concepts.parents[above]
             at, above = at[above >= 0], above[above >= 0]
-        return np.isin(clause + self.concept, np.concatenate(keys))
+        return self.has(COMPLAINT, REQUEST) & ~np.isin(clause + self.concept, np.concatenate(keys))
 
     def _matrix(self, values: np.ndarray) -> csr_array:
         held = values != 0

@@ -16,12 +16,12 @@ def affected(before: Ontology, after: Ontology, reviews: Collection) -> Flags:
     if (before.threshold, before.best_only) != (after.threshold, after.best_only):
         return np.ones(len(reviews), bool)
     old, new = ({concept.iri: concept for concept in ontology.concepts} for ontology in (before, after))
-    terms = {label for label, _ in _opinions(before) ^ _opinions(after)}
-    terms |= corrected_opinions(before) ^ corrected_opinions(after)
-    keys: set[str] = set()
+    terms, keys = changed_opinions(before, after), set[str]()
+    # That a feature above it was deleted changes nothing for a sub-feature.
+    gone = old.keys() - new.keys()
     for iri in old | new:
         was, now = old.get(iri, Feature("")), new.get(iri, Feature(""))
-        if standing(before, was) != standing(after, now):
+        if iri in gone or [each for each in standing(before, was) if each not in gone] != standing(after, now):
             terms |= {term.label for term in was.terms + now.terms}
             keys |= was.answers.keys() | now.answers.keys()
             continue
@@ -31,6 +31,11 @@ def affected(before: Ontology, after: Ontology, reviews: Collection) -> Flags:
             terms.update(_tied_terms(was, now, old, after))
             keys |= now.answers.keys()
     return reviews.holding(terms) | reviews.keyed(keys)
+
+
+def changed_opinions(before: Ontology, after: Ontology) -> set[str]:
+    terms = {label for label, _ in _opinions(before) ^ _opinions(after)}
+    return terms | corrected_opinions(before) ^ corrected_opinions(after)
 
 
 def standing(ontology: Ontology, concept: Feature) -> list[str | None]:

@@ -8,12 +8,14 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from onsi.core.arrays import Ints
 from onsi.ontology.model import LOOKUP, Feature, Ontology, Point
 from onsi.tagging.answers import review_key
 from onsi.text.english.lemmas import lemma
-from onsi.web.work.tags import Reading, Tags
+from onsi.web.work.reading import Reading
+from onsi.web.work.tags import Tags
 
 # A longer review is shown around its first mark. Hardly any that people write is as long.
 MOST_CHARACTERS = 6_000
@@ -72,16 +74,16 @@ class Focus:
 
 
 def cards(tags: Tags, places: Ints, focus: Focus) -> list[Card]:
-    return [card for batch, own in tags.reviews.batches(places) for card in _cards(tags, tags.read(batch), own, focus)]
+    return [card for batch, own in tags.reviews.batches(places) for card in _cards(tags, batch, own, focus)]
 
 
-def _cards(tags: Tags, reading: Reading, places: Ints, focus: Focus) -> Iterator[Card]:
-    named = {concept.label: concept for concept in tags.ontology.concepts}
+def _cards(tags: Tags, batch: pa.Table, places: Ints, focus: Focus) -> Iterator[Card]:
+    reading, named = tags.read(batch, places), {concept.label: concept for concept in tags.ontology.concepts}
     lines, terms, sought = defaultdict(list), _terms(reading, tags.ontology, focus), _sought(reading, focus.words)
     for owner, line in zip(reading.tagged.owner.tolist(), reading.tagged.found.to_pylist(), strict=True):
         lines[owner].append(line)
     uncovered = tags.uncovered if focus.uncovered else tags.complaints[:0]
-    for at, (place, facts) in enumerate(zip(places.tolist(), reading.tagged.batch.to_pylist(), strict=True)):
+    for at, (place, facts) in enumerate(zip(places.tolist(), batch.to_pylist(), strict=True)):
         text, clauses = facts["text"], reading.clauses[reading.clauses[:, 0] == at, 1:].tolist()
         every = list(_tags(lines[at], named, [start for start, _ in clauses]))
         own = [tag for tag in every if tag.concept is focus.concept and tag.opinion in (focus.opinions or tag.opinion)]

@@ -47,10 +47,10 @@ def effect(before: Tags, after: Tags, about: str | None) -> Effect:
 
 
 def _shift(concept: Feature, before: Tags, after: Tags) -> Shift:
-    places = after.redone
-    was, now = (tags.marks_of(concept)[places] & MENTIONED for tags in (before, after))
-    had, has = was != 0, now != 0
-    return Shift(concept, places[has & ~had], places[had & ~has], places[had & has & (was != now)])
+    was, now = (tags.marks_of(concept) & MENTIONED for tags in (before, after))
+    places = np.flatnonzero(was != now)
+    had, has = was[places] != 0, now[places] != 0
+    return Shift(concept, places[~had], places[~has], places[had & has])
 
 
 def _examples(tags: Tags, concept: Feature, places: Ints) -> list[list[Piece]]:

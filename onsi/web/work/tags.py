@@ -2,58 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from onsi.core.arrays import Flags, Ints, distinct, mapped, numbers
-from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST, Feature, Ontology, Point
+from onsi.analysis.sums.cells import Cells, Concepts
+from onsi.core.arrays import Flags, Ints, numbers
+from onsi.ontology.model import OPINIONS, Feature, Ontology, Point
 from onsi.tagging.bands import TAGGED, bands_of
-from onsi.tagging.batches import TaggedBatch, in_parallel, tag_batch
+from onsi.tagging.batches import in_parallel
 from onsi.tagging.matcher import Matcher
-from onsi.tagging.matches import Matches
-from onsi.tagging.reader.questions import Asked
-from onsi.tagging.reader.reading import clause_opinions
-from onsi.text.tokens import Tokens
-from onsi.web.work.affected import affected, standing
+from onsi.web.work.affected import affected, changed_opinions, standing
 from onsi.web.work.collection import Collection
+from onsi.web.work.reading import Memory, Reading
 
 # A review's marks for a concept: a bit for each opinion that it is mentioned with, and one for a complaint about it
 # that makes no point.
 MARKS = {opinion: 1 << place for place, opinion in enumerate(OPINIONS)}
 MENTIONED, POINTLESS = sum(MARKS.values()), 1 << len(OPINIONS)
-AGAINST = MARKS[COMPLAINT] | MARKS[REQUEST]
-# With no term to go by, only a clause that clearly complains is worth a reader's time.
-CLEAR_COMPLAINT = 0.8
-
-
-class Reading(Matcher):
-    """Some reviews as `tag` has them, with the matches behind that."""
-
-    def __init__(self, matcher: Matcher, batch: pa.Table, prompts: list[str], quotes: bool = False) -> None:
-        vars(self).update(vars(matcher))
-        self.tagged: TaggedBatch = tag_batch(self, batch, prompts, quotes)
-
-    def match(self, tokens: Tokens, asked: Asked | None = None) -> Matches:
-        self.asked, self.matches = asked, super().match(tokens, asked)
-        return self.matches
-
-    @cached_property
-    def clauses(self) -> Ints:
-        """A row for each clause: its text, and its first and last character as a mention gives them."""
-        clauses, tokens = self.matches.clauses, self.matches.clauses.tokens
-        first, last = clauses.quoted(np.arange(len(clauses)))
-        edges = (tokens.characters(clauses.texts, at) for at in (tokens.starts[first], tokens.ends[last]))
-        return np.column_stack([clauses.texts, *edges]).astype(np.int64)
-
-    def complaints(self) -> Ints:
-        """The rows of `clauses` that complain or ask for something."""
-        sides = [OPINIONS.index(COMPLAINT), OPINIONS.index(REQUEST)]
-        clauses = self.matches.clauses
-        is_clear = clause_opinions(clauses, self.asked)[:, sides].sum(axis=1) >= CLEAR_COMPLAINT
-        has_word = np.bincount(clauses.clause_of[clauses.tokens.is_word], minlength=len(clauses)) > 0
-        return np.asarray(self.clauses[is_clear & has_word])
 
 
 @dataclass
@@ -65,6 +31,7 @@ class _Part:
     bands: Ints
     clauses: Ints
     complaints: Ints
+    memory: Memory
 
 
 class Tags:
@@ -78,6 +45,7 @@ class Tags:
         self.rows = {concept.iri: row for row, concept in enumerate(ontology.concepts)}
         self.marks, self._bands = np.zeros((2, len(self.rows), len(reviews)), np.int8)
         self._lacks_bands: set[str | None] = set()
+        self._memory = earlier._memory if earlier and not changed_opinions(earlier.ontology, ontology) else Memory()
         redone = reviews.readable & (affected(earlier.ontology, ontology, reviews) if earlier else True)
         self.redone = np.flatnonzero(redone)
         parts = list(self._parts(self.redone, with_complaints=earlier is None))
@@ -88,6 +56,7 @@ class Tags:
             self._is_covered: Flags = np.zeros(len(self.complaints), bool)
         for part in parts:
             self.marks[:, part.places], self._bands[:, part.places] = part.marks, part.bands
+        self._memory = self._memory.joined([part.memory for part in parts])
         again = redone[self.complaints[:, 0]]
         mentioning = np.concatenate([np.zeros(0, np.int64), *(part.clauses for part in parts)])
         self._is_covered[again] = np.isin(_clause_keys(*self.complaints[again, :2].T), mentioning)
@@ -131,34 +100,25 @@ class Tags:
         """The rows of `complaints` that mention no feature."""
         return np.asarray(self.complaints[~self._is_covered])
 
-    def read(self, batch: pa.Table) -> Reading:
-        return Reading(self._matcher, batch, self.reviews.prompts)
+    def read(self, batch: pa.Table, places: Ints) -> Reading:
+        return Reading(self._matcher, batch, self.reviews.prompts, places, self._memory)
 
     def _parts(self, places: Ints, with_complaints: bool = False) -> Iterator[_Part]:
         return in_parallel(lambda pair: self._part(*pair, with_complaints), self.reviews.batches(places))
 
     def _part(self, batch: pa.Table, places: Ints, with_complaints: bool) -> _Part:
-        reading = self.read(batch)
-        found, owner = reading.tagged.found, reading.tagged.owner
-        clauses = _clause_keys(places[owner], numbers(found["start"]))
+        reading, concepts = self.read(batch, places), Concepts(self.ontology)
+        found, owner, cells = reading.tagged.found, reading.tagged.owner, Cells(concepts, reading.tagged)
+        rows = np.array([self.rows[concept.iri] for concept in concepts.all], int)[cells.concept]
+        marks = np.zeros((len(self.rows), len(places)), np.int8)
+        np.bitwise_or.at(
+            marks, (rows, owner[cells.mention]), 1 << cells.opinion | np.int8(POINTLESS) * cells.lacks_point()
+        )
         bands = np.array(list(bands_of(reading.matches, self.ontology.concepts)), np.int8).reshape(-1, len(places))
         complaints = reading.complaints() if with_complaints else np.zeros((0, 3), np.int64)
         complaints[:, 0] = places[complaints[:, 0]]
-        return _Part(places, self._marks(reading.tagged, clauses), bands, clauses, complaints)
-
-    def _marks(self, tagged: TaggedBatch, clauses: Ints) -> Ints:
-        rows = {concept.label: row for row, concept in enumerate(self.ontology.concepts)}
-        found, marks = tagged.found, np.zeros((len(rows), tagged.batch.num_rows), np.int8)
-        opinions = mapped(found["opinion"], MARKS.__getitem__, np.int8)
-        points, point_of = distinct(found["point"])
-        for number, joined in enumerate(points):
-            for label in filter(None, joined.split("|")):
-                lines = point_of == number
-                np.bitwise_or.at(marks[rows[label]], tagged.owner[lines], opinions[lines])
-        makes_point = np.isin(clauses, clauses[np.array(list(map(bool, points)), bool)[point_of]])
-        opinions[(opinions & AGAINST != 0) & ~makes_point] |= POINTLESS
-        np.bitwise_or.at(marks, (mapped(found["feature"], rows.__getitem__, np.int32), tagged.owner), opinions)
-        return marks
+        clauses = _clause_keys(places[owner], numbers(found["start"]))
+        return _Part(places, marks, bands, clauses, complaints, reading.reader.new)
 
 
 def _clause_keys(places: Ints, starts: Ints) -> Ints:

@@ -17,13 +17,12 @@ from onsi.core.files import PathLike
 from onsi.ontology.baseline import record_additions
 from onsi.ontology.model import Ontology, Origin
 from onsi.ontology.owl.parsing import read_origin
-from onsi.ontology.storage import load
+from onsi.ontology.storage import load, to_bytes, write
 from onsi.web.work.checking import Agreement, agreement
 from onsi.web.work.collection import Collection
 from onsi.web.work.effects import Effect, effect
 from onsi.web.work.isolated import in_own_process
 from onsi.web.work.listening import listening
-from onsi.web.work.saving import as_saved, write_over
 from onsi.web.work.tags import Tags
 
 # Each step holds a whole ontology.
@@ -50,7 +49,7 @@ class Workbench:
     def __init__(self, path: PathLike, reviews: Collection, notes: Sequence[str] = ()) -> None:
         self.path, self.reviews, self.notes = Path(path).absolute(), reviews, notes
         self._loaded = load(self.path)
-        self.tags = self._saved = Tags(self._loaded, reviews)
+        self.tags = self._saved = self._previous = Tags(self._loaded, reviews)
         self.file = _origin(self._loaded)
         self.history: deque[tuple[str, Ontology]] = deque(maxlen=MOST_UNDONE)
         self.outcome: Outcome | None = None
@@ -116,11 +115,11 @@ class Workbench:
         if tags is saved:
             return
         try:
-            is_as_loaded = tags.ontology is loaded
-            data = _origin(loaded).data if is_as_loaded else in_own_process(partial(as_saved, tags.ontology), "Saving")
+            saving = partial(to_bytes, tags.ontology, self.path)
+            data = _origin(loaded).data if tags.ontology is loaded else in_own_process(saving, "Saving")
             with self._lock:
                 if self._loaded is loaded:
-                    self.file, self._saved = write_over(self.file, data), tags
+                    self.file, self._saved = write(data, self.path, self.file), tags
         except OnsiError as error:
             with self.settled():
                 if self._loaded is loaded:
@@ -141,9 +140,11 @@ class Workbench:
             raise OnsiError(f"Nothing can be changed until {self.path.name} can be read again; put it back.")
 
     def _show(self, ontology: Ontology, title: str, about: str | None = None, notes: list[str] | None = None) -> None:
-        before, after = self.tags, Tags(ontology, self.reviews, self.tags)
+        before, previous = self.tags, self._previous
+        # A copy, since the same tags may have been saved once and be overwritten since.
+        after = copy.copy(previous) if previous.ontology is ontology else Tags(ontology, self.reviews, before)
         self.outcome = Outcome(title, effect(before, after, about), agreement(before), notes or [])
-        self.tags, self.version, self._lost = after, token_hex(8), ""
+        self.tags, self._previous, self.version, self._lost = after, before, token_hex(8), ""
 
 
 def _origin(ontology: Ontology) -> Origin:
