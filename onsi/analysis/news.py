@@ -30,7 +30,9 @@ class History:
     """The sums of one group of reviews, keyed by the `number` of the period, by provider and by question."""
 
     def __init__(self, groups: Groups, concepts: Concepts) -> None:
-        self._groups, self._concepts = groups, concepts
+        # The tests take one concept at a time.
+        by_column = {name: groups.measures[name].tocsc() for name in ("n", "total", "squares")}
+        self._groups, self._concepts = Groups(groups.keys, by_column), concepts
         self._periods = groups.keys["number"].to_numpy()
         self._strata = numbered(groups.keys.filter(_STRATA))
         self._mentions, self._reviews = groups.measures["n"].sum(axis=0), groups.column("reviews")

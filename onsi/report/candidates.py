@@ -7,14 +7,16 @@ import pyarrow.compute as pc
 
 from onsi.analysis.quotes import fitness
 from onsi.analysis.sums.cells import Cells, Concepts
-from onsi.core.arrays import Flags, Floats, arrow, mapped, numbers
+from onsi.core.arrays import Flags, Floats, Ints, arrow, mapped
 from onsi.ontology.model import COMPLAINT, LOOKUP, NEUTRAL, OPINIONS, PRAISE, REQUEST, Ontology
 from onsi.report.quotes import content_words
 from onsi.tagging.batches import TaggedBatch, as_frame
 from onsi.tagging.matcher import TermTable
 from onsi.text.clauses import split_clauses
+from onsi.text.english.lemmas import lemma
 from onsi.text.english.quoting import ASKS, COARSE, CONNECTIVE, FRAGMENT, SENTENCE
-from onsi.text.tokens import tokenize
+from onsi.text.english.stopwords import STOP_WORDS
+from onsi.text.tokens import Tokens, tokenize
 
 # For each concept and opinion: the lines kept in all, and for each provider or week.
 _KEPT, _KEPT_EACH = 150, 8
@@ -68,15 +70,15 @@ class Candidates:
         requests = lines["quote"][lines["opinion"] == OPINIONS.index(REQUEST)]
         lines.loc[requests.index, "fitness"] += _ASKS_OUTRIGHT * _has(requests, ASKS)
         if len(of_points := lines[self._concepts.is_point[lines["concept"]]]):
-            lines.loc[of_points.index, "echo"] = echoes = np.array(self._echoes(of_points))
-            lines.loc[of_points.index, "fitness"] += _POINT_TERMS * self._point_strengths(of_points) + _ECHO * echoes
+            tokens, places = tokenize(pa.array(of_points["quote"])), of_points["concept"].to_numpy()
+            strengths, echoes = self._point_strengths(tokens, places), self._echoes(tokens, places)
+            lines.loc[of_points.index, "echo"] = echoes
+            lines.loc[of_points.index, "fitness"] += _POINT_TERMS * strengths + _ECHO * echoes
         return lines.sort_values("fitness", ascending=False, kind="stable", ignore_index=True)
 
     def _clarity(self, tagged: TaggedBatch, cells: Cells, side: Floats) -> Floats:
         """A good quote has one subject and one side, is true to its review, and at best was read by somebody."""
-        found, owner = tagged.found, tagged.owner[cells.mention]
-        starts = numbers(found["start"])[cells.mention]
-        clause = np.unique(owner.astype(np.int64) << 32 | starts, return_inverse=True)[1]
+        found, owner, clause = tagged.found, tagged.owner[cells.mention], cells.clause
         subjects = np.bincount(clause, self._concepts.is_main[cells.concept])[clause]
         subjects += np.bincount(clause, self._concepts.is_point[cells.concept])[clause].clip(1) - 1
         is_mixed = (np.bincount(clause, side > 0) * np.bincount(clause, side < 0) > 0)[clause]
@@ -86,24 +88,25 @@ class Candidates:
             clarity += _ANSWERED * mapped(found["source"], LOOKUP.__ne__, bool)[cells.mention]
         return np.asarray(clarity)
 
-    def _point_strengths(self, lines: pd.DataFrame) -> pd.Series:
+    def _point_strengths(self, quotes: Tokens, places: Ints) -> Floats:
         """From 0 to 1, how strongly a point's best term speaks for each of its lines, against its other lines."""
-        clauses = split_clauses(tokenize(pa.array(lines["quote"])))
-        found = self._point_terms.phrasebook.find(clauses)
-        line = clauses.tokens.text_of[found.positions]
-        point = np.searchsorted(self._points, lines["concept"].to_numpy()[line])
+        found = self._point_terms.phrasebook.find(split_clauses(quotes))
+        line = quotes.text_of[found.positions]
+        point = np.searchsorted(self._points, places[line])
         # One telling term says more than several weak ones, or than itself repeated.
-        scores = np.zeros(len(lines))
+        scores = np.zeros(len(places))
         np.maximum.at(scores, line, self._point_terms.weights[found.entries, point])
-        return pd.Series(scores, lines.index).groupby(lines["concept"]).rank(pct=True)
+        return pd.Series(scores).groupby(places).rank(pct=True).to_numpy()
 
-    def _echoes(self, lines: pd.DataFrame) -> list[float]:
+    def _echoes(self, quotes: Tokens, places: Ints) -> Floats:
         """The share of its point's words that each line has."""
-        statements = {place: content_words(self._concepts.labels[place]) for place in self._points}
-        return [
-            len(statements[place] & content_words(quote)) / max(len(statements[place]), 1)
-            for place, quote in zip(lines["concept"].tolist(), lines["quote"].tolist(), strict=True)
-        ]
+        statements = [content_words(label) for label in self._concepts.labels]
+        codes = {word: code for code, word in enumerate(set().union(*statements), 1)}
+        says = np.array([[False, *(word in own for word in codes)] for own in statements])
+        words = quotes.lookup(lambda word: word not in STOP_WORDS and codes.get(lemma(word), 0), np.int64)
+        pairs = (quotes.text_of.astype(np.int64) << 32 | words)[says[places[quotes.text_of], words]]
+        echoed = np.bincount(pd.unique(pairs) >> 32, minlength=len(places))
+        return np.asarray(echoed / says.sum(axis=1).clip(1)[places])
 
 
 def _readability(quotes: pd.Series) -> Floats:
@@ -118,9 +121,11 @@ def _has(texts: pd.Series, pattern: str) -> Flags:
 
 
 def _pruned(lines: pd.DataFrame) -> pd.DataFrame:
-    lines = lines.sort_values(["fitness", "row"], ascending=[False, True])
-    keys = [lines["concept"], lines["opinion"]]
-    kept = lines.groupby(keys).cumcount() < _KEPT
+    """Only numbers are sorted and grouped, as moving the texts takes longer."""
+    order = np.lexsort((lines["row"], -lines["fitness"]))
+    lists = (lines["concept"] * len(OPINIONS) + lines["opinion"]).to_numpy()[order]
+    kept = pd.Series(lists).groupby(lists, sort=False).cumcount() < _KEPT
     for part in (lines["provider"], lines["date"].dt.to_period("W")):
-        kept |= lines.groupby([*keys, part], dropna=False).cumcount() < _KEPT_EACH
-    return lines[kept]
+        shorter = part.factorize()[0][order] << 32 | lists
+        kept |= kept.groupby(shorter, sort=False).cumcount() < _KEPT_EACH
+    return lines.take(order[kept])

@@ -1,12 +1,13 @@
 """Choose the quotes behind the report's numbers, and fit them into the room that the page has."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from jinja2.utils import htmlsafe_json_dumps
 
 from onsi.analysis.quotes import typicality
@@ -63,12 +64,13 @@ class QuoteBook:
 
     def __init__(self, lines: pd.DataFrame) -> None:
         self.citations = list[Citation]()
-        self._texts, self._terms, self._rows = (lines[name].tolist() for name in ("quote", "terms", "row"))
-        self._providers, self._dates = lines["provider"].tolist(), lines["date"].to_numpy()
+        # Few of the lines are ever quoted, so their texts stay in Arrow until they are.
+        self._texts, self._terms, self._providers = (_cells(lines[name]) for name in ("quote", "terms", "provider"))
+        self._rows, self._dates = lines["row"].tolist(), lines["date"].to_numpy()
         self._fitness, self._echoes = lines["fitness"].to_numpy(), lines["echo"].to_numpy()
         self._of_concept = lines.groupby(["concept", "opinion"]).indices
         self._of_provider = lines.groupby(["concept", "opinion", "provider"]).indices
-        self._is_doubtful, self._words = cache(may_name_someone), cache(content_words)
+        self._is_doubtful, self._words = cache(may_name_someone), cache(lambda line: content_words(self._texts(line)))
         self.quote, self._text = cache(self._quote), cache(self._plain)
 
     def cite(
@@ -110,13 +112,15 @@ class QuoteBook:
         return {"citations": citations, "quotes": quotes}
 
     def _typical_first(self, lines: Ints) -> list[int]:
-        """Each wording once, so that copies do not vouch for each other."""
-        first: dict[str, int] = {}
-        for line in lines.tolist():
-            first.setdefault(self._texts[line].lower(), line)
+        """Among the fittest, each wording counts once, so that copies do not vouch for each other."""
+        first, rest = dict[str, int](), iter(lines.tolist())
+        for line in rest:
+            first.setdefault(self._texts(line).lower(), line)
+            if len(first) == _SHORTLIST:
+                break
         distinct = list(first.values())
-        scores = self._fitness[distinct[:_SHORTLIST]] + _TYPICAL * typicality(list(first)[:_SHORTLIST])
-        return [distinct[at] for at in np.argsort(-scores, kind="stable")] + distinct[_SHORTLIST:]
+        scores = self._fitness[distinct] + _TYPICAL * typicality(list(first))
+        return [distinct[at] for at in np.argsort(-scores, kind="stable")] + list(rest)
 
     def _nameless(self, lines: list[int], most: int) -> list[int]:
         """Different quotes from different reviews. One that could name a person is used only if there is no other."""
@@ -129,23 +133,23 @@ class QuoteBook:
         return chosen or lines[:1]
 
     def _are_alike(self, line: int, other: int) -> bool:
-        first, second = self._words(self._texts[line]), self._words(self._texts[other])
+        first, second = self._words(line), self._words(other)
         return self._rows[line] == self._rows[other] or len(first & second) >= _ALIKE * len(first | second)
 
     def _plain(self, line: int) -> str:
         """Cut between words, so that no half of an address escapes the mask."""
-        plain = " ".join(printable(self._texts[line]).split())
+        plain = " ".join(printable(self._texts(line)).split())
         plain = re.sub(CONNECTIVE, "", plain) or plain
         return plain if len(plain) <= _LONGEST else plain[:_LONGEST].rpartition(" ")[0] + " …"
 
     def _quote(self, line: int) -> Quote:
-        text, provider, date = self._text(line), self._providers[line], self._dates[line]
+        text, provider, date = self._text(line), self._providers(line), self._dates[line]
         if self._is_doubtful(text):
             text = masked([text])[0]
         # The month rather than the day, which could point to a person.
         month = "" if np.isnat(date) else f"{date.astype('datetime64[M]').item():%b %Y}"
-        facts = [shortened(provider) if isinstance(provider, str) else "", month, f"row {self._rows[line]:,}"]
-        return Quote(_marked(text, self._terms[line]), " · ".join(filter(None, facts)))
+        facts = [shortened(provider), month, f"row {self._rows[line]:,}"]
+        return Quote(_marked(text, self._terms(line)), " · ".join(filter(None, facts)))
 
 
 class Quoted:
@@ -162,12 +166,17 @@ class Quoted:
         return quotes
 
 
+def _cells(column: pd.Series) -> Callable[[int], str]:
+    cells = pa.array(column.astype("string").fillna(""))
+    return lambda line: cells[line].as_py()
+
+
 def content_words(text: str) -> set[str]:
     return set(map(lemma, set(_WORD.findall(text.lower())) - STOP_WORDS))
 
 
-def _marked(text: str, terms: object) -> list[str]:
-    wanted = {lemma(word) for word in _WORD.findall(terms.lower())} - STOP_WORDS if isinstance(terms, str) else ()
+def _marked(text: str, terms: str) -> list[str]:
+    wanted = {lemma(word) for word in _WORD.findall(terms.lower())} - STOP_WORDS
     parts = [""]
     for piece in _WORD.split(text):
         if piece and lemma(piece.lower()) in wanted:
