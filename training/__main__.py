@@ -33,6 +33,8 @@ ROUNDS, DOUBTFUL, RARE_WORD_ANSWERS, RARE_WORD_QUESTIONS = 5, 9000, 7000, 1200
 # For the students that only choose passages, and for the one that ships: passes, and variations in each.
 CHOOSING, SHIPPING = (4, 16_000), (15, 50_000)
 
+_MODEL_WRITTEN = ("written", "usual", "question")
+
 log = logging.getLogger("training")
 
 
@@ -83,7 +85,7 @@ def train(data: Data, work: Path, output: Path, rounds: int) -> None:
 
 
 def _fine_tuned(labelled: list[Example], variations: Variations) -> Teacher:
-    teacher, real = Teacher(), [example for example in labelled if example.group not in ("written", "question")]
+    teacher, real = Teacher(), [example for example in labelled if example.group not in _MODEL_WRITTEN]
     teacher.learn([labelled, random.sample(real, int(SECOND_PASS * len(real))) + variations.sample(TEACHER_VARIATIONS)])
     return teacher
 

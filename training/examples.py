@@ -14,7 +14,9 @@ import pandas as pd
 from onsi.core.arrays import Floats
 from onsi.ontology.model import NEUTRAL, OPINIONS
 from onsi.tagging.reader.questions import spelt_out
+from onsi.text.english.grammar import NEGATOR, roles_of
 from onsi.text.english.stopwords import STOP_WORDS
+from training.usual import usual_clauses
 
 HERE = Path(__file__).parent
 LETTERS = "PCRN"
@@ -105,6 +107,25 @@ def written_examples() -> list[Example]:
     return [parse(line) for path in sorted(HERE.glob("written/*.txt")) for line in _lines(path)]
 
 
+def usual_examples() -> Iterator[Example]:
+    """The word that is most typical of the clause's subject is marked. A complaint may be worded as a wish."""
+    words = [
+        [found for found in re.finditer(r"[a-z]+(?:'[a-z]+)?", said.text.lower()) if is_content(found[0])]
+        for said in usual_clauses()
+    ]
+    pairs = list(zip(usual_clauses(), words, strict=True))
+    everywhere = Counter(found[0] for own in words for found in own)
+    by_subject = Counter((said.subject, found[0]) for said, own in pairs for found in own)
+    for said, own in pairs:
+        if own:
+            typical = max(own, key=lambda found: by_subject[said.subject, found[0]] ** 2 / (everywhere[found[0]] + 3))
+            yield Example(said.text, [Mark(*typical.span(), said.letter.replace("C", "CR"))], "usual")
+
+
+def is_content(word: str) -> bool:
+    return word not in STOP_WORDS and not roles_of(word) & NEGATOR
+
+
 @cache
 def frames() -> list[str]:
     """Lines with slots for a thing, an adjective or a question."""
@@ -147,7 +168,7 @@ class Data:
         return not self._tested.isdisjoint([letters_of(text), *sentences])
 
     def labelled(self) -> list[Example]:
-        examples = [*self._model_labelled(), *written_examples()]
+        examples = [*self._model_labelled(), *written_examples(), *usual_examples()]
         for name, table in self.tables.items():
             if "polarity" in table:
                 examples += _aspect_terms(table) if name.startswith("opinions/") else _feature_words(table)

@@ -34,6 +34,7 @@ class Variations:
         self._questions = [example for example in labelled if example.group == "question"]
         self._written = [example for example in labelled if example.group == "written"]
         self._plain = [example for example in self._written if not example.question]
+        self._usual = [example for example in labelled if example.group == "usual"]
         self._real = [example for example in labelled if example.group == "model" and len(example.text) > EXPLICIT]
         words = {example.text[start:end].lower() for example in labelled for start, end, _ in example.marks}
         self._nouns = sorted(word for word in words if word.isalpha() and part_of_speech(word) in ("NN", "NNS"))
@@ -51,6 +52,7 @@ class Variations:
             self._reworded: 40,
             self._framed: 18,
             self._joined: 14,
+            self._in_a_row: 14,
             self._asked: 2,
             self._graded: 6,
             self._scored: 5,
@@ -77,6 +79,11 @@ class Variations:
 
     def _joined(self) -> Example:
         return _roughened(_together([self._with_other_nouns(each) for each in random.sample(self._plain, 2)], ". "))
+
+    def _in_a_row(self) -> Example:
+        """In a review, a clause stands among others that may take another side."""
+        joint = random.choice([". ", ". ", ". ", ", ", " and "])
+        return _roughened(_together(random.sample(self._usual, random.randint(2, 3)), joint))
 
     def _asked(self) -> Example:
         """A question does not change what an answer says outright."""
