@@ -74,7 +74,7 @@ class Candidates:
             strengths, echoes = self._point_strengths(tokens, places), self._echoes(tokens, places)
             lines.loc[of_points.index, "echo"] = echoes
             lines.loc[of_points.index, "fitness"] += _POINT_TERMS * strengths + _ECHO * echoes
-        return lines.sort_values("fitness", ascending=False, kind="stable", ignore_index=True)
+        return lines.take(_fittest_first(lines)).reset_index(drop=True)
 
     def _clarity(self, tagged: TaggedBatch, cells: Cells, side: Floats) -> Floats:
         """A good quote has one subject and one side, is true to its review, and at best was read by somebody."""
@@ -120,12 +120,16 @@ def _has(texts: pd.Series, pattern: str) -> Flags:
     return np.asarray(pc.match_substring_regex(pa.array(texts, pa.large_string()), pattern))
 
 
+def _fittest_first(lines: pd.DataFrame) -> Ints:
+    return np.lexsort((lines["row"], -lines["fitness"]))
+
+
 def _pruned(lines: pd.DataFrame) -> pd.DataFrame:
-    """Only numbers are sorted and grouped, as moving the texts takes longer."""
-    order = np.lexsort((lines["row"], -lines["fitness"]))
+    """The lines keep their order, as moving their texts takes longer than all the rest."""
+    order = _fittest_first(lines)
     lists = (lines["concept"] * len(OPINIONS) + lines["opinion"]).to_numpy()[order]
     kept = pd.Series(lists).groupby(lists, sort=False).cumcount() < _KEPT
     for part in (lines["provider"], lines["date"].dt.to_period("W")):
         shorter = part.factorize()[0][order] << 32 | lists
         kept |= kept.groupby(shorter, sort=False).cumcount() < _KEPT_EACH
-    return lines.take(order[kept])
+    return lines[np.bincount(order, kept, len(order)) > 0]
