@@ -154,6 +154,21 @@ def test_a_change_made_elsewhere_is_shown_and_never_overwritten(serve, visit):
     assert count(quick, "Parking") == 2 and not quick.locator("#undo").count()
 
 
+def test_a_change_made_elsewhere_does_not_close_a_dialog_that_was_just_opened(serve, visit):
+    server = serve("x.owl", "reviews.csv")
+    page = visit(server)
+    # Between asking for the page and getting it.
+    opener = page.get_by_role("button", name="New feature")
+    page.route("**/read", lambda route: (opener.click(), route.continue_()), times=1)
+    with onsi.edit(server.folder / "x.owl") as editor:
+        editor.add_feature("Parking")
+    expect(page.locator("dialog[open]")).to_have_count(1)
+    done(page)
+    assert page.locator("dialog[open]").count() == 1
+    page.keyboard.press("Escape")
+    expect(page.locator("#tree")).to_contain_text("Parking")
+
+
 def test_queries_and_downloads_follow_the_corrections(serve, visit):
     server = serve("x.owl", "reviews.csv")
     page = visit(server)
@@ -210,8 +225,11 @@ def test_from_a_dropped_export_to_a_new_ontology(serve, visit):
     page.get_by_label("Use hospital as").select_option("")
     page.get_by_label("Features, one").fill("Cost\nStaff: nurse, porter")
     page.get_by_label("Points, one").fill("The staff were rude")
+    # The page would move on by itself, perhaps before it is looked at.
+    page.route("**/state", lambda route: route.abort())
     press(page, "Start")
     expect(page.get_by_role("progressbar")).to_be_visible()
+    page.unroute("**/state")
     expect(page.locator("#tree")).to_contain_text("The staff were rude", timeout=300_000)
     assert count(page, "Cost") > 30 and not page.locator("#provider").count()
     assert onsi.load(server.folder / "x-2.owl").find("Staff") and (server.folder / "x.owl").read_bytes() == taken
@@ -270,5 +288,5 @@ def test_answers_give_the_estimate_of_count_and_judge_each_change(serve, visit, 
     press(page, "New point")
     field(page, "What reviewers say").fill("The staff were rude")
     page.keyboard.press("Enter")
-    expect(page.locator("main h2")).to_have_text("The staff were rude", timeout=120_000)
+    expect(page.locator("main h2")).to_have_text("The staff were rude")
     assert count(page, "The staff were rude") > 0 and saved(page, server).find("The staff were rude").terms

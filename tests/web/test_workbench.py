@@ -2,22 +2,26 @@
 
 import random
 import shutil
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from werkzeug.test import Client
 
 import onsi
 from onsi import OnsiError
 from onsi.ontology.model import MAKES_POINT, OPINIONS, Answer
 from onsi.tagging.answers import review_key
 from onsi.tagging.reader.network import Network
+from onsi.web.app import make_app
 from onsi.web.pages import actions
 from onsi.web.work import collection
 from onsi.web.work.cards import MOST_CHARACTERS, Focus, cards
 from onsi.web.work.checking import Agreement, agreement, is_held_back
 from onsi.web.work.collection import Collection
+from onsi.web.work.desk import Desk, Job
 from onsi.web.work.tags import MENTIONED, POINTLESS, Tags
 from onsi.web.work.workbench import Workbench
 
@@ -115,7 +119,30 @@ def test_moving_a_feature_does_not_ask_the_reader_again(bench, monkeypatch):
 
 @pytest.fixture
 def bench(folder):
-    return Workbench(folder / "x.owl", Collection(folder / "reviews.csv", {}))
+    """No save goes on into the next test."""
+    opened = Workbench(folder / "x.owl", Collection(folder / "reviews.csv", {}))
+    yield opened
+    opened.flush()
+
+
+@pytest.mark.parametrize(("failure", "place"), [("", "read"), ("It failed.", "start")])
+@pytest.mark.parametrize("looks", range(3))
+def test_a_start_may_end_at_any_moment_of_a_request(bench, folder, looks, failure, place):
+    desk, seen = Desk(folder, folder), count()
+
+    class Ending(Job):
+        def __getattribute__(self, name):
+            if name == "is_running" and next(seen) == looks:
+                desk.bench, self.failure, self.is_running = None if failure else bench, failure, False
+            return super().__getattribute__(name)
+
+    desk.job, client = Ending(["Reading the reviews"]), Client(make_app(desk, "t"))
+    response = client.get("/t/")
+    if response.status_code == 200:
+        desk.bench, desk.job = None if failure else bench, Job([], failure=failure, is_running=False)
+        assert f'data-version="{client.get("/t/state").json["version"]}"' not in response.text
+        response = client.get("/t/")
+    assert response.location == place
 
 
 def test_a_term_has_only_its_own_reviews_tagged_again(bench):
@@ -201,6 +228,7 @@ def test_nothing_is_learned_from_the_answers_that_judge(folder):
     assert answer_and_learn(held_back) == cost.terms
     assert agreement(bench.tags) == Agreement(0, len(held_back)) != Agreement(0, 0)
     assert answer_and_learn(set(tagged) - set(held_back)) != cost.terms
+    bench.flush()
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from onsi.reviews.detection.columns import ROLES
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import Reviews, open_reviews
 from onsi.reviews.sources import inputs_of
-from onsi.web.pages.state import desk, page
+from onsi.web.pages.state import desk, page, version
 
 routes = Blueprint("start", __name__)
 _FORMAT_OPTIONS = ("sheet", "encoding", "date_format")
@@ -22,9 +22,11 @@ _VALUES_SHOWN = 3
 def home() -> Response | str:
     own = desk()
     with own.settled() as bench:
+        # The job may end at any moment. Taken while it runs, the version is sure to differ from the next.
+        shown = version(bench)
         if own.job and own.job.is_running:
-            return page("progress.html", bench, job=own.job)
-    return redirect("read" if bench and not (own.job and own.job.failure) else "start")
+            return page("progress.html", bench, job=own.job, version=shown)
+    return redirect("read" if own.bench and not (own.job and own.job.failure) else "start")
 
 
 @routes.get("/start")

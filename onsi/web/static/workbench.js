@@ -67,14 +67,14 @@ function show(html, isNewPlace) {
   schedulePoll();
 }
 
-async function load(address, { body, form, notice, isNewPlace } = {}) {
+async function load(address, { body, form, notice, isNewPlace, isUnasked } = {}) {
   const own = ++latest;
   isPosting ||= Boolean(body);
   try {
     await whileBusy(notice, async () => {
       const response = await fetched(address, body && { method: "POST", body });
       const html = await response.text();
-      if (own !== latest) return;
+      if (own !== latest || (isUnasked && one("dialog[open]"))) return;
       complain("");
       show(html, isNewPlace || response.redirected);
     });
@@ -100,7 +100,7 @@ async function poll() {
     if (asked !== page()) return;
     if (one("#error").textContent === GONE) complain("");
     if (version !== asked.dataset.version) {
-      if (asked.dataset.poll && !waiting && !one("dialog[open]")) await load(location.href);
+      if (asked.dataset.poll && !waiting && !one("dialog[open]")) await load(location.href, { isUnasked: true });
     } else if (saved && isSaved) {
       saved.textContent = "saved";
       saved.removeAttribute("data-pending");
