@@ -256,7 +256,7 @@ def _alike(labels: Sequence[str], label: str) -> list[bool]:
     return [key == wanted for key in keys]
 
 
-def _having(concepts: list[Feature], label: str) -> list[Held]:
+def _having(concepts: Sequence[Feature], label: str) -> list[Held]:
     pairs = [(concept, term) for concept in concepts for term in concept.terms]
     return list(compress(pairs, _alike([term.label for _, term in pairs], label)))
 

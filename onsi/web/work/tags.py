@@ -45,7 +45,9 @@ class Tags:
         self.rows = {concept.iri: row for row, concept in enumerate(ontology.concepts)}
         self.marks, self._bands = np.zeros((2, len(self.rows), len(reviews)), np.int8)
         self._lacks_bands: set[str | None] = set()
-        self._memory = earlier._memory if earlier and not changed_opinions(earlier.ontology, ontology) else Memory()
+        self._memory: Memory = Memory()
+        if earlier and not changed_opinions(earlier.ontology, ontology):
+            self._memory = earlier._memory
         redone = reviews.readable & (affected(earlier.ontology, ontology, reviews) if earlier else True)
         self.redone = np.flatnonzero(redone)
         parts = list(self._parts(self.redone, with_complaints=earlier is None))
