@@ -6,7 +6,7 @@ import numpy as np
 
 from onsi.core.arrays import Flags, Floats, Ints
 from onsi.ontology.model import MAKES_POINT, OPINIONS, Feature, Point
-from onsi.tagging.matches import Matches
+from onsi.tagging.matches import Credits, Matches
 
 # Ontologies store bands with their answers, so their meaning is part of the format. TAGGED and above are tagged.
 BANDS, TAGGED = 9, 6
@@ -26,29 +26,35 @@ def expected_log_odds(sizes: Ints) -> Floats:
 def bands_of(matches: Matches, concepts: Sequence[Feature]) -> Iterator[Ints]:
     """For each concept, every text's band."""
     clauses, mentions, made = matches.clauses, matches.mentions, matches.points
+    texts, features, points = clauses.tokens.text_count, len(matches.labels), len(matches.statements)
     mentioned, mention_clauses = mentions.features[mentions.starts], mentions.clauses[mentions.starts]
 
-    def best(in_clauses: Ints, values: Floats | Flags, wanted: Flags) -> Floats:
-        highest = np.zeros(clauses.tokens.text_count)
-        np.maximum.at(highest, clauses.texts[in_clauses[wanted]], values[wanted].astype(float))
-        return highest
+    def best(rows: int, row: Ints, in_clauses: Ints, values: Ints | Flags) -> Ints:
+        highest = np.zeros(rows * texts, np.int8)
+        np.maximum.at(highest, row.astype(np.int64) * texts + clauses.texts[in_clauses], values.astype(np.int8))
+        return highest.reshape(rows, texts)
 
+    def near(rows: int, credits: Credits) -> Ints:
+        row, in_clauses = credits.features[credits.starts], credits.clauses[credits.starts]
+        return best(rows, row, in_clauses, np.digitize(credits.scores, _NEAR_MISSES))
+
+    def tagged(rows: int, row: Ints, in_clauses: Ints, scores: Floats) -> Ints:
+        return best(rows, row, in_clauses, (TAGGED + np.digitize(scores, _MARGINS)) * (scores > 0))
+
+    misses, point_misses = near(features, matches.credits), near(points, matches.point_credits)
+    tags = tagged(features, mentioned, mention_clauses, mentions.scores)
+    point_tags = tagged(points, made.points, made.clauses, made.scores)
+    fitting = {
+        required: best(features, mentioned, mention_clauses, np.isin(OPINIONS, names)[matches.verdicts.opinions])
+        for required, names in MAKES_POINT.items()
+    }
+    anywhere = {required: fits.max(axis=0, initial=0) for required, fits in fitting.items()}
     for concept in concepts:
         if isinstance(concept, Point):
-            credits, number = matches.point_credits, matches.statements.index(concept.label)
-            tagged = best(made.clauses, made.scores, made.points == number)
-            fits = np.isin(matches.verdicts.opinions, [OPINIONS.index(name) for name in MAKES_POINT[concept.opinion]])
-            on_feature = mentioned == matches.labels.index(concept.parent or "")
+            number, feature = matches.statements.index(concept.label), matches.labels.index(concept.parent or "")
             # The right opinion on anything, and again on the point's feature, each raise a review by one band.
-            setting = best(mention_clauses, 1.0 + on_feature, fits).astype(np.int64)
+            setting = anywhere[concept.opinion] + fitting[concept.opinion][feature]
+            yield np.maximum(point_tags[number], point_misses[number] + setting, dtype=np.int64)
         else:
-            credits, number = matches.credits, matches.labels.index(concept.label)
-            tagged = best(mention_clauses, mentions.scores, mentioned == number)
-            setting = np.zeros(len(tagged), np.int64)
-        near = np.digitize(
-            best(credits.clauses[credits.starts], credits.scores, credits.features[credits.starts] == number),
-            _NEAR_MISSES,
-        )
-        if not isinstance(concept, Point):
-            setting += 2 * (near > 0)
-        yield np.where(tagged > 0, TAGGED + np.digitize(tagged, _MARGINS), near + setting)
+            number = matches.labels.index(concept.label)
+            yield np.maximum(tags[number], misses[number] + 2 * (misses[number] > 0))
