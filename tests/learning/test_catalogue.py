@@ -3,8 +3,14 @@ import re
 import pytest
 
 import onsi
+from onsi.cfslda.seeds import Seed
+from onsi.learning.catalogue.naming import with_subjects
+from onsi.learning.catalogue.sectors import subjects_for
 from onsi.learning.catalogue.source import load_catalogue
 from onsi.ontology.labels import unmatchable
+from onsi.text.clauses import split_clauses
+from onsi.text.encoder import load_encoder
+from onsi.text.tokens import tokenize
 
 CATALOGUE = load_catalogue()
 SECTORS = pytest.mark.parametrize("sector", CATALOGUE.sectors, ids=lambda sector: sector.name)
@@ -50,6 +56,21 @@ def test_named_siblings_divide_the_terms(ds1):
     model = onsi.build(ds1.review[:500], features="Staffing levels; Doctors; Nursing; Food quality")
     texts = ["The staff were lovely", "The ward is understaffed", "A good physician", "A good nurse", "Bland meals"]
     assert features_in(model, *texts) == [set(), {"Staffing levels"}, {"Doctors"}, {"Nursing"}, {"Food quality"}]
+
+
+@pytest.mark.parametrize(
+    ("sector", "name", "has", "lacks"),
+    [
+        ("Restaurants and cafes", "Outdoor dining", set(), {"Food"}),
+        ("Hospitals", "Discharge process", {"Discharge and aftercare"}, set()),
+        ("Hotels", "Price and charges", {"Price", "Fees and extra charges"}, {"Battery and charging"}),
+        ("Televisions", "Sharpness and resolution", set(), {"Complaint handling"}),
+    ],
+)
+def test_a_name_gets_no_subject_that_is_wider_or_has_its_word_in_another_sense(sector, name, has, lacks):
+    subjects = subjects_for(CATALOGUE, split_clauses(tokenize([])), [sector])
+    own = set(with_subjects([Seed(name)], subjects, load_encoder())[0].subjects)
+    assert has <= own and not lacks & own
 
 
 def test_a_seed_word_claims_the_subject_that_it_names(ds1):

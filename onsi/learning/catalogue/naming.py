@@ -8,15 +8,18 @@ import numpy as np
 from onsi.cfslda.seeds import Seed
 from onsi.core.arrays import Floats
 from onsi.learning.catalogue.sectors import Subjects
+from onsi.learning.catalogue.source import Subject
 from onsi.ontology.labels import subjects_of
-from onsi.text.encoder import Encoder
+from onsi.text.encoder import Encoder, unit
 from onsi.text.english.lemmas import lemma
 from onsi.text.english.stopwords import STOP_WORDS
-from onsi.text.english.subject_words import HEADING_WORDS
+from onsi.text.english.subject_words import ASPECT_WORDS, HEADING_WORDS
 from onsi.text.phrasebook import keys_of
 
 # A name that is no subject's stands for the nearest in meaning, if their cosine is at least this.
 NEAR_IN_MEANING = 0.75
+# A part of a name stands for a subject only if the whole name has this cosine with its names.
+SAME_SENSE = 0.3
 # These only break ties: a subject's first name beats another's second, and a subject of the sector one from elsewhere.
 _FIRST_NAME, _WHOLE_NAME, _IN_SECTOR = 0.1, 0.02, 0.04
 # A seed word that is a subject's name claims it too, unless another feature is called that.
@@ -51,37 +54,61 @@ def _with_children(owners: Mapping[str, int], subjects: Subjects) -> dict[str, i
 
 
 def _named(seeds: Sequence[Seed], subjects: Subjects, encoder: Encoder) -> dict[str, int]:
-    names = list(subjects.by_name)
-    headings = [(at, heading) for at, s in enumerate(subjects.by_name.values()) for heading in (s.name, *s.other_names)]
-    subject_of = np.array([at for at, _ in headings])
-    is_first = np.diff(subject_of, prepend=-1) != 0
-    in_sector = np.array([name in subjects.expected for name in names])
-    keys = heading_keys([heading for _, heading in headings])
-
-    def by_subject(values: Floats) -> Floats:
-        best = np.zeros(len(names))
-        np.maximum.at(best, subject_of, values)
-        return np.asarray(best + _IN_SECTOR * in_sector * (best > 0))
-
-    def by_wording(name: str) -> Floats:
-        wanted = heading_keys([name])[0]
-        return by_subject(np.array([key == wanted for key in keys]) * (1 + _FIRST_NAME * is_first))
-
-    def by_meaning(name: str) -> Floats:
-        nearness = by_subject(subjects.encoded(encoder) @ encoder.encode([name])[0])
-        return np.asarray(nearness * (nearness == nearness.max()) * (nearness >= NEAR_IN_MEANING))
-
-    fits = np.zeros((len(seeds), len(names)))
+    headings = _Headings(subjects, encoder)
+    fits = np.zeros((len(seeds), len(subjects.by_name)))
     for fit, seed in zip(fits, seeds, strict=True):
-        if (whole := by_wording(seed.name)).any():
+        if (whole := headings.by_wording(seed.name)).any():
             # A subject's own name means just that one. Another name, such as "Service", may be shared by several.
             fit += (whole + _WHOLE_NAME) * (whole >= (1 + _FIRST_NAME if whole.max() >= 1 + _FIRST_NAME else 1))
         elif not seed.members:
             for part in subjects_of(seed.name):
-                np.maximum(fit, worded if (worded := by_wording(part)).any() else by_meaning(part), out=fit)
+                worded = headings.in_the_sense_of(seed.name, headings.by_wording(part))
+                np.maximum(fit, worded if worded.any() else headings.by_meaning(part, seed.name), out=fit)
         for word in seed.words:
-            np.maximum(fit, _SEED_WORD * by_wording(word), out=fit)
-    return {name: int(fit.argmax()) for name, fit in zip(names, fits.T, strict=True) if fit.any()}
+            np.maximum(fit, _SEED_WORD * headings.by_wording(word), out=fit)
+    return {name: int(fit.argmax()) for name, fit in zip(subjects.by_name, fits.T, strict=True) if fit.any()}
+
+
+class _Headings:
+    """The subjects' names and other names. Each method says how well a name fits each subject."""
+
+    def __init__(self, subjects: Subjects, encoder: Encoder) -> None:
+        self._subjects, self._encoder, self._every = subjects, encoder, list(subjects.by_name.values())
+        pairs = [(at, heading) for at, s in enumerate(self._every) for heading in (s.name, *s.other_names)]
+        self._subject_of, self._keys = np.array([at for at, _ in pairs]), heading_keys([name for _, name in pairs])
+        self._in_sector = np.array([name in subjects.expected for name in subjects.by_name])
+
+    def by_wording(self, name: str) -> Floats:
+        """Where a subject of the sector has that name, none from elsewhere is meant."""
+        wanted, is_first = heading_keys([name])[0], np.diff(self._subject_of, prepend=-1) != 0
+        fits = self._by_subject(np.array([key == wanted for key in self._keys]) * (1 + _FIRST_NAME * is_first))
+        return fits * (self._in_sector | (fits >= 1 + _FIRST_NAME)) if (fits * self._in_sector).any() else fits
+
+    def by_meaning(self, part: str, name: str) -> Floats:
+        nearness = self._subjects.encoded(self._encoder) @ self._encoder.encode([part])[0]
+        fits = self._by_subject(nearness)
+        best = int(fits.argmax())
+        heading = self._keys[int(np.argmax(np.where(self._subject_of == best, nearness, -1)))]
+        is_meant = fits[best] >= NEAR_IN_MEANING and not self._is_narrower(part, heading, self._every[best])
+        return self.in_the_sense_of(name, fits * (np.arange(len(fits)) == best) * is_meant)
+
+    def in_the_sense_of(self, name: str, fits: Floats) -> Floats:
+        """Without the subjects that the whole name is nothing like: complaints, for "Sharpness and resolution"."""
+        for at in np.flatnonzero(fits).tolist():
+            subject = self._every[at]
+            vector, *own = self._encoder.encode([each.lower() for each in (name, subject.name, *subject.other_names)])
+            fits[at] *= vector @ unit(np.sum(own, axis=0)) >= SAME_SENSE
+        return fits
+
+    def _is_narrower(self, name: str, heading: frozenset[str], subject: Subject) -> bool:
+        """ "Outdoor dining" is not all of "Dining", since it adds a word that the subject has nothing to do with."""
+        own = frozenset().union(*heading_keys([subject.name, *subject.other_names, *subject.sure, *subject.weak]))
+        return heading < (key := heading_keys([name])[0]) and not key <= own | ASPECT_WORDS
+
+    def _by_subject(self, values: Floats) -> Floats:
+        best = np.zeros(len(self._every))
+        np.maximum.at(best, self._subject_of, values)
+        return np.asarray(best + _IN_SECTOR * self._in_sector * (best > 0))
 
 
 def heading_keys(headings: Sequence[str]) -> list[frozenset[str]]:

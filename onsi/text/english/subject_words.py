@@ -14,6 +14,13 @@ ANYTHING = ("thing", "experience", "one", "place", "product")
 
 # A heading means the same without these: "Food quality", "Overall cleanliness".
 HEADING_WORDS = frozenset("quality overall general standard issue problem".split())
+# In a heading these do not narrow the subject: "Booking process", "Noise levels".
+ASPECT_WORDS = frozenset(
+    """
+    process procedure system level experience handling management conduct behaviour behavior aspect matter concern
+    option arrangement provision policy service technical customer client guest patient user app product
+    """.split()
+)
 UNITS = frozenset("hour hr minute min second inch mile dollar euro".split())
 # These need another word to say anything: "waiting time", "ease of use".
 VAGUE = frozenset("time use need quality way type kind stuff level".split())
