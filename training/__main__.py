@@ -29,9 +29,11 @@ T = TypeVar("T")
 SECOND_PASS, TEACHER_VARIATIONS = 0.55, 6000
 CHARACTERS_PER_SOURCE = 2_000_000
 # What the teacher reads in a round: doubtful passages, and answers and questions with a rare word.
-ROUNDS, DOUBTFUL, RARE_WORD_ANSWERS, RARE_WORD_QUESTIONS = 5, 9000, 7000, 1200
+ROUNDS, DOUBTFUL, RARE_WORD_ANSWERS, RARE_WORD_QUESTIONS = 7, 9000, 7000, 1200
 # For the students that only choose passages, and for the one that ships: passes, and variations in each.
-CHOOSING, SHIPPING = (4, 16_000), (15, 50_000)
+CHOOSING, SHIPPING = (4, 16_000), (18, 50_000)
+# How often an example comes in a pass. The student is small, and the many usual points would crowd out the rest.
+TIMES = {"usual": 0.4, "aspects": 2, "question": 3}
 
 _MODEL_WRITTEN = ("written", "usual", "question")
 
@@ -61,7 +63,11 @@ def train(data: Data, work: Path, output: Path, rounds: int) -> None:
         return pickle.loads(path.read_bytes())
 
     def taught(student: Student, read: list[Example], passes: int, varied: int) -> Student:
-        student.learn(lambda: read + labelled + variations.sample(varied), passes)
+        def for_a_pass() -> list[Example]:
+            drawn = [each for each in labelled for _ in range(int(TIMES.get(each.group, 1) + random.random()))]
+            return read + drawn + variations.sample(varied)
+
+        student.learn(for_a_pass, passes)
         log.info("Student: %s", held_out.scores(student.read(held_out, np.flatnonzero(held_out.weights))))
         return student
 

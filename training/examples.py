@@ -152,14 +152,14 @@ class Data:
     """The public data sets in a folder, less every text that is tested on and the kind that is left out."""
 
     def __init__(self, folder: Path, tested: Iterable[Path] = (), without: str | None = None) -> None:
-        tables = {path.relative_to(folder).as_posix(): _table(path) for path in folder.glob("*/*.csv")}
+        tables = {path.relative_to(folder).as_posix(): read_table(path) for path in folder.glob("*/*.csv")}
         texts = [table.text[table.split == "test"] for table in tables.values() if "split" in table]
-        texts += [tables["ratings/hotels.csv"].text, *(_table(path).text for path in tested)]
+        texts += [tables["ratings/hotels.csv"].text, *(read_table(path).text for path in tested)]
         self._tested = {letters_of(text) for column in texts for text in column}
         self.tables = {}
         for name, source in SOURCES.items():
             if source.kind != without:
-                table = tables[name] if name in tables else _table(folder / name)
+                table = tables[name] if name in tables else read_table(folder / name)
                 table = table.assign(text=table[source.column].fillna("").astype(str))
                 self.tables[name] = table[~table.text.map(letters_of).isin(self._tested)]
 
@@ -181,7 +181,7 @@ class Data:
                 yield Example(self.tables[name].text[row - 1][start:end], marks, "model")
 
 
-def _table(path: Path) -> pd.DataFrame:
+def read_table(path: Path) -> pd.DataFrame:
     if path.suffix == ".csv":
         return pd.read_csv(path, keep_default_na=False, low_memory=False)
     return pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_json(path, lines=True)

@@ -52,7 +52,7 @@ class Variations:
             self._reworded: 40,
             self._framed: 18,
             self._joined: 14,
-            self._in_a_row: 14,
+            self._in_a_row: 6,
             self._asked: 2,
             self._graded: 6,
             self._scored: 5,

@@ -22,13 +22,13 @@ CONCENTRATION, ROUNDS = 20.0, 2
 # The share of the best other feature's score that counts against a term.
 RIVALRY = 0.35
 # What being a sure or a weak term of the catalogue adds to a term's strength.
-SURE_BONUS, WEAK_BONUS = 0.08, 0.03
+SURE_BONUS, WEAK_BONUS = 0.12, 0.03
 # A sure term whose clauses have this cosine with the feature is used in the catalogue's sense, and is enough alone.
 IN_THE_SAME_SENSE = 0.25
 # The most that another subject's sure term may weigh: "staff" alone is not about staffing levels.
 BORROWED = 0.6
 # The best terms of a typical feature score this. Those of a vaguer one are raised towards it, from FAINT at the least.
-TYPICAL, FAINT, LEVELLING = 0.4, 0.15, 0.7
+TYPICAL, FAINT, LEVELLING = 0.4, 0.15, 0.5
 # A term of this strength gets weight 1; SOFTNESS is how gradually weights rise around it.
 ENOUGH, SOFTNESS, MAX_WEIGHT = 0.235, 0.055, 2.0
 # A phrase's words count as well.
@@ -78,8 +78,17 @@ def correlate(space: Space, prior: Prior, seed: int) -> Correlated:
 
 def compete(scores: Floats, rivalry: float = RIVALRY) -> Floats:
     """Each score less a share of the best other feature's."""
-    ranked = np.sort(np.pad(np.maximum(scores, 0), [(0, 0), (1, 0)]), axis=1)
-    return np.asarray(scores - rivalry * np.where(scores >= ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:]))
+    return np.asarray(scores - rivalry * best_other(scores))
+
+
+def best_other(scores: Floats) -> Floats:
+    """For each score, the highest of the others in its row, and at least 0."""
+    padded, rows = np.pad(scores, [(0, 0), (0, 1)]), np.arange(len(scores))
+    best = padded.argmax(axis=1)
+    others = np.repeat(padded[rows, best, None], padded.shape[1], axis=1)
+    padded[rows, best] = 0
+    others[rows, best] = padded.max(axis=1)
+    return others[:, :-1]
 
 
 def _presence(space: Space, first: Floats) -> Floats:

@@ -85,14 +85,13 @@ def named_words(seeds: Sequence[Seed]) -> set[str]:
 
 def directions(space: Space, seeds: Sequence[Seed]) -> Floats:
     """Each name and its seed words in the templates, less what those say of anything at all, and its known terms."""
-
-    def phrased(subjects: Sequence[str]) -> Floats:
-        sentences = [template.format(subject) for subject in subjects for template in TEMPLATES]
-        return np.asarray(space.encoder.encode(sentences).mean(axis=0))
-
-    named = np.array([phrased([seed.name.lower()] * max(1, len(seed.words) // 2) + [*seed.words]) for seed in seeds])
+    groups = [ANYTHING, *([seed.name.lower()] * max(1, len(seed.words) // 2) + [*seed.words] for seed in seeds)]
+    vectors = space.encoder.encode([form.format(each) for group in groups for each in group for form in TEMPLATES])
+    ends = len(TEMPLATES) * np.cumsum([len(group) for group in groups])
+    anything, *means = (part.mean(axis=0) for part in np.split(vectors, ends[:-1]))
+    named = np.array(means)
     contrast = CONTRAST if len(seeds) > 2 else 0.0
-    by_name = unit(named - (1 - contrast) * phrased(ANYTHING) - contrast * named.mean(axis=0))
+    by_name = unit(named - (1 - contrast) * anything - contrast * named.mean(axis=0))
     joined = unit(by_name + KNOWN_TERMS * space.centres(space.marked([seed.sure for seed in seeds])))
     return np.array(
         [own if seed.direction is None else seed.direction for seed, own in zip(seeds, joined, strict=True)]

@@ -20,7 +20,7 @@ from onsi.text.english.stopwords import STOP_WORDS
 from onsi.text.phrasebook import Key, keys_of
 
 # Encoding is most of a build's time, and more clauses than this made it no more accurate.
-MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 42_000
+MAX_CLAUSES, MAX_CLAUSE_TOKENS = 6000, 32_000
 MAX_REGRESSED_TERMS = 1500
 # A term's own vector counts as this many clauses, at this length.
 OWN_CLAUSES, OWN_LENGTH = 2.0, 0.3
@@ -151,9 +151,13 @@ class Space:
         return {term: number for number, term in enumerate(self.terms)}
 
     @cached_property
+    def keys(self) -> list[Key]:
+        return keys_of(self.terms)
+
+    @cached_property
     def index_by_key(self) -> dict[Key, int]:
         """As `index`, by the form in which the matcher knows a term."""
-        return {key: number for number, key in enumerate(keys_of(self.terms))}
+        return {key: number for number, key in enumerate(self.keys)}
 
     def marked(self, lists: Sequence[Collection[str]]) -> Flags:
         """Terms by lists: which of the space's terms each list has, in whatever form."""
@@ -176,7 +180,7 @@ class Space:
 def embed(corpus: Corpus, encoder: Encoder, seed: int, labelled: int = 0) -> Space:
     """Encode the vocabulary and a sample of clauses, in which those of the first `labelled` reviews come first."""
     vocabulary = corpus.vocabulary
-    words = encoder.encode(vocabulary.terms)
+    words = vocabulary.encoded(encoder)
     kept = np.flatnonzero(~vocabulary.names(words, encoder))
     if not corpus.counts[:, kept].nnz:
         raise OnsiError("No word recurs in these reviews, so there is nothing to learn; give more of them.")

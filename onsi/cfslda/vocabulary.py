@@ -11,7 +11,7 @@ from onsi.cfslda.names import name_signs, sound_like_names
 from onsi.cfslda.settings import Preprocessing
 from onsi.core.arrays import Flags, Floats, Ints
 from onsi.text.clauses import Clauses
-from onsi.text.encoder import Encoder
+from onsi.text.encoder import Encoder, unit
 from onsi.text.english import grammar
 from onsi.text.english.lemmas import is_english, lemma, term_form
 from onsi.text.english.lexicon import is_noun
@@ -48,6 +48,14 @@ class Vocabulary:
         nouns = np.append(self.nouns, np.array([_is_noun_phrase(term.split()) for term in added], bool))
         suspicion = np.append(self.suspicion * [key not in keys for key in own], np.zeros(len(added)))
         return Vocabulary(self.terms + added, nouns, suspicion)
+
+    def encoded(self, encoder: Encoder) -> Floats:
+        """Each term's vector. That of a phrase of known words is their mean, which serves as well and takes no time."""
+        words = {term for term in self.terms if " " not in term}
+        parts = [[word for word in map(term_form, term.split()) if word in words] for term in self.terms]
+        parts = [own if len(own) > 1 else [term] for term, own in zip(self.terms, parts, strict=True)]
+        vectors = encoder.encode([part for own in parts for part in own])
+        return unit(np.add.reduceat(vectors, np.cumsum([0, *map(len, parts)])[:-1]))
 
     def names(self, vectors: Floats, encoder: Encoder) -> Flags:
         """The suspect terms that the encoder takes for names, and the phrases that hold them."""

@@ -1,6 +1,7 @@
 """`onsi.catalogue`: the shipped catalogue as a table, and as an ontology for Protégé, SPARQL or a team's own use."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 from pyoxigraph import Literal, NamedNode, Quad
@@ -10,8 +11,8 @@ from onsi.core.errors import OnsiError
 from onsi.core.files import PathLike, atomic_write
 from onsi.learning.catalogue.sectors import Subjects
 from onsi.learning.catalogue.source import OTHER_NAME, Sector, load_catalogue
+from onsi.learning.points.cues import words_by_role
 from onsi.learning.points.drafts import usual_drafts
-from onsi.learning.points.fitting import cue_weights
 from onsi.ontology.model import Feature, Ontology, Point, Term, term_key
 from onsi.ontology.normal import normalise
 from onsi.ontology.owl import vocabulary as v
@@ -22,6 +23,8 @@ from onsi.ontology.storage import check_replaceable
 BASE_IRI = "https://onsi.example/catalogue"
 SECTOR = NamedNode(v.ONSI + "sector")
 SURE, WEAK = 1.0, 0.5
+# Of a cue that is enough alone, and of the topic and predicate of a pair, which reach 1 only together.
+CUE_WEIGHTS = (1.3, 0.375, 0.75)
 # A cue for "any term of the subject" is written with this many of them, the most typical first.
 TERMS_A_SIDE = 8
 
@@ -58,8 +61,9 @@ def _as_owl(subjects: Subjects, table: pd.DataFrame) -> bytes:
         terms = [Term(label, SURE) for label in subject.sure] + [Term(label, WEAK) for label in subject.weak]
         ontology.features.append(Feature(subject.name, terms, subject.sure[0], subject.parent))
     for draft in usual_drafts(subjects, [Seed(name, subjects=(name,)) for name in subjects.by_name]):
-        cues = [tuple(side[:TERMS_A_SIDE] for side in cue) for cue in draft.cues]
-        terms = [Term(label, weight) for label, weight in cue_weights(cues).items()]
+        cues = tuple(tuple(side[:TERMS_A_SIDE] for side in cue) for cue in draft.cues)
+        by_weight = sorted(zip(CUE_WEIGHTS, words_by_role(replace(draft, cues=cues)), strict=True))
+        terms = list({word: Term(word, weight) for weight, words in by_weight for word in words}.values())
         ontology.points.append(Point(draft.statement, terms, parent=draft.feature, opinion=draft.opinion))
     normalise(ontology)
     nodes = {feature.label: NamedNode(feature.iri or "") for feature in ontology.features}

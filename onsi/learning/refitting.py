@@ -16,7 +16,8 @@ from onsi.cfslda.space import Space, embed
 from onsi.cfslda.terms import WEAKEST
 from onsi.core.arrays import Flags, Floats, Ints
 from onsi.core.files import PathLike
-from onsi.learning.points.fitting import may_make, strongest, terms_of
+from onsi.learning.points.evidence import may_make
+from onsi.learning.points.weighing import strongest, terms_of
 from onsi.learning.sampling import plain
 from onsi.ontology.baseline import corrected_in, record_additions, replace_learned
 from onsi.ontology.model import Feature, Ontology, Point, Term
@@ -123,9 +124,8 @@ class _Fit:
 
     def __init__(self, space: Space, ontology: Ontology, concept: Feature, labels: list[str]) -> None:
         self._space, self._concept, self._labels = space, concept, labels
-        numbers = space.index_by_key | {
-            key: len(space.terms) + at for at, key in enumerate(keys_of(labels[len(space.terms) :]))
-        }
+        self._keys = [*space.keys, *keys_of(labels[len(space.terms) :])]
+        numbers = {key: number for number, key in enumerate(self._keys)}
         own = dict(zip(keys_of([term.label for term in concept.terms]), concept.terms, strict=True))
         self._own = {numbers[key]: term for key, term in own.items()}
         # The fit counts a phrase and its words, so the phrase starts with what it adds to them.
@@ -175,7 +175,7 @@ class _Fit:
 
     def _as_terms(self, weights: Floats) -> list[Term]:
         """A term that the concept had keeps its spelling and its scores."""
-        pairs = zip(np.flatnonzero(weights).tolist(), terms_of(self._labels, weights), strict=True)
+        pairs = zip(np.flatnonzero(weights).tolist(), terms_of(self._labels, self._keys, weights), strict=True)
         return [replace(self._own.get(number, term), weight=term.weight) for number, term in pairs]
 
 

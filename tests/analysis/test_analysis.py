@@ -331,7 +331,7 @@ def test_drivers_find_the_planted_effects(cli, files):
     assert table.effect_low["Food"] < 0 < table.effect_low["Cost"]
     assert table.gain["Staff"] == pytest.approx(table.effect["Staff"] * THREE.text.str.contains("nurse was bad").mean())
     assert result.error < 0.5 < 1 < result.baseline_error
-    assert f"misses by {result.baseline_error:.2f}" in cli("drivers", *files).out
+    assert f"misses by {onsi.drivers(files[0], THREE).baseline_error:.2f}" in cli("drivers", *files).out
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,15 @@
+import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
 import onsi
+from onsi.cfslda.correlation import best_other
+from onsi.learning.catalogue.source import load_catalogue
+from onsi.learning.points.trained import meanings
+from training.usual import usual_clauses
 
 STATED = "The wait was too long; Staff were kind; Add more parking spaces; The koi pond was leaking"
 
@@ -51,14 +59,16 @@ def test_found_points_are_short_distinct_and_made_with_their_opinion(sample_mode
         )
 
 
-def test_two_words_for_a_topic_make_no_point(sample_model):
-    assert "Parking is easy" in made(sample_model, "Happily, the car park had ample space")
-    assert "Parking is easy" not in made(sample_model, "The car park has beautiful flowers")
+def test_two_words_for_a_topic_make_no_point(ds1):
+    model = onsi.build(ds1.review, features="Parking; Staff", points="Parking is easy")
+    assert made(model, "Happily, the car park had ample space") == {"Parking is easy"}
+    assert made(model, "The car park has beautiful flowers") == set()
 
 
-@pytest.mark.parametrize("statement", ["Parking is easy", "The wait was too long", "The refund is slow to arrive"])
-def test_a_statement_makes_its_own_point(sample_model, statement):
-    assert statement in made(sample_model, statement)
+def test_a_statement_has_the_terms_of_its_own_point(sample_model):
+    for point in sample_model.points:
+        lines = onsi.explain(sample_model, point.label)
+        assert lines[lines.point == point.label].score.max() >= 1, point.label
 
 
 def test_a_wording_becomes_a_point_only_if_many_reviews_share_it(ds1):
@@ -106,3 +116,23 @@ def test_a_bad_statement_gets_one_sentence(cli, ds1_path, tmp_path, points):
 def test_complaints_that_fit_no_feature_are_counted(stated):
     reviews = pd.DataFrame({"text": ["The nurses were rude", "Awful, never again", "Please add a fountain", "Lovely"]})
     assert onsi.count(stated, reviews).no_feature == {"complaint": 1, "request": 1}
+
+
+def test_the_shipped_meanings_are_those_of_the_catalogues_points():
+    catalogue = load_catalogue()
+    statements = {p.statement for subject in catalogue.subjects_in(catalogue.sectors).values() for p in subject.points}
+    assert set(meanings().numbers) == {said.statement for said in usual_clauses()} - {""} <= statements
+
+
+@pytest.mark.parametrize("catalogue", [None, "none"])
+def test_a_statement_whose_words_no_review_has_is_still_found_later(ds1, catalogue):
+    model = onsi.build(ds1.review[:300], features="Staff", points="The koi pond was leaking", catalogue=catalogue)
+    assert made(model, "Sadly the koi pond was leaking badly") == {"The koi pond was leaking"}
+    assert made(model, "The roof is terrible") == made(model, "I hated the koi") == set()
+
+
+@given(arrays(float, array_shapes(min_dims=2, max_dims=2), elements=st.floats(-1, 1)))
+def test_each_scores_rival_is_the_best_of_the_others(scores):
+    columns = range(scores.shape[1])
+    expected = np.column_stack([np.delete(scores, at, axis=1).max(axis=1, initial=0) for at in columns])
+    assert (best_other(scores) == expected).all()

@@ -1,31 +1,29 @@
 """Learn the points that were stated, or find those that recur, each under the feature that fits."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from onsi.cfslda.seeds import Seed
 from onsi.core.arrays import Flags, Floats
 from onsi.learning.points.drafts import stated_drafts, usual_drafts
-from onsi.learning.points.fitting import FOUND, STATED, CueIndex, Draft, fit_points
+from onsi.learning.points.lending import meanings_of
 from onsi.learning.points.phrasing import phrased_drafts
+from onsi.learning.points.trained import meanings
+from onsi.learning.points.weighing import weigh_points
 from onsi.learning.study import Study
 from onsi.ontology.model import PRAISE, Feature, Ontology, Point, term_key
 from onsi.tagging.matcher import Matcher
+from onsi.text.encoder import unit
 from onsi.text.tokens import Tokens, tokenize
 
 Fitted = tuple[Point, Flags]
-MAX_POINTS = 60
-# Praise is plentiful and says little of what to do, so it gets at most this many of the places.
-MAX_PRAISE = 20
-# A point needs this many reviews. Twice as many drafts are fitted as there are places, since some prove to be twins.
-LEAST_REVIEWS, DRAFTS = 3, 2 * MAX_POINTS
-# Two drafts are one if their statements' cosine and the share of the smaller one's clauses in the other add up to this.
-SAME_DRAFT = 1.15
-# A point is the twin of a larger one that has this share of its clauses.
-TWINS = 0.7
+MAX_POINTS, LEAST_REVIEWS = 60, 3
+# Praise is plentiful and says little of what to do, so in choosing the points a review of it counts for this much.
+PRAISE_WORTH = 0.25
+# A point is the twin of a larger one that has this share of its clauses, or if that share and the cosine of their
+# meanings add up to SAME_POINT.
+TWINS, SAME_POINT = 0.7, 1.1
 # A point fits a feature that this share of its clauses mention, and a sub-feature that has this share of those.
 FITS, FITS_BELOW = 0.3, 0.6
 OTHER = "Other"
@@ -33,8 +31,9 @@ OTHER = "Other"
 
 def learn_stated(study: Study, seeds: Sequence[Seed], ontology: Ontology, statements: Sequence[str]) -> list[Feature]:
     """The points, after a feature named "Other" if one of them needs it."""
-    drafts = stated_drafts(study.space, statements, study.subjects, usual_drafts(study.subjects, seeds))
-    points = _placed(study, ontology, fit_points(CueIndex(study.space, study.opinions, drafts), drafts, STATED))
+    usual = usual_drafts(study.subjects, seeds)
+    drafts = stated_drafts(study.space, statements, study.subjects, usual)
+    points = _placed(study, ontology, weigh_points(study, drafts, usual))
     other = ontology.find(OTHER) or Feature(OTHER)
     for point, _ in points:
         point.parent = point.parent or other.label
@@ -44,37 +43,12 @@ def learn_stated(study: Study, seeds: Sequence[Seed], ontology: Ontology, statem
 
 def find_points(study: Study, seeds: Sequence[Seed], ontology: Ontology) -> list[tuple[Point, int]]:
     """The points that the ontology lacks, commonest first, with how many of the study's reviews make each."""
-    space, taken = study.space, {term_key(concept.label) for concept in ontology.concepts}
-    usual = [draft for draft in usual_drafts(study.subjects, seeds) if draft.feature]
-    index = CueIndex(space, study.opinions, usual)
-    cued = {draft: index.cued(draft) for draft in usual}
-    present = _present(study, ontology)
-    covered = np.any([np.zeros(len(study.opinions), bool), *cued.values(), *(made for _, made in present)], axis=0)
-    common = sorted(cued, key=lambda draft: -np.count_nonzero(cued[draft]))
-    drafts = [draft for draft in common[:DRAFTS] if np.count_nonzero(cued[draft]) >= LEAST_REVIEWS]
-    phrased = phrased_drafts(space, study.opinions, ~covered)
-    drafts = [draft for draft in [*drafts, *phrased] if term_key(draft.statement) not in taken]
-    index = CueIndex(space, study.opinions, drafts)
-    fitted = _placed(study, ontology, fit_points(index, _merged(index, drafts), FOUND))
-    return _distinct(study, [(point, made) for point, made in fitted if point.parent], present)
-
-
-def _merged(index: CueIndex, drafts: list[Draft]) -> list[Draft]:
-    """A draft that says what an earlier one does, in meaning and in clauses, gives that one its cues."""
-    if not drafts:
-        return []
-    vectors, cued = index.space.encoder.encode([d.statement for d in drafts]), np.array(list(map(index.cued, drafts)))
-    shared = (held := sparse.csr_array(cued.astype(np.float32))) @ held.T
-    sizes = cued.sum(axis=1)
-    likeness = vectors @ vectors.T + shared.toarray() / np.maximum(np.minimum.outer(sizes, sizes), 1)
-    kept: dict[int, Draft] = {}
-    for at, draft in enumerate(drafts):
-        twins = (other for other in kept if kept[other].opinion == draft.opinion and likeness[at, other] >= SAME_DRAFT)
-        if (twin := next(twins, None)) is not None:
-            kept[twin] = replace(kept[twin], cues=kept[twin].cues + draft.cues)
-        elif all(term_key(draft.statement) != term_key(other.statement) for other in kept.values()):
-            kept[at] = draft
-    return list(kept.values())
+    usual, present = usual_drafts(study.subjects, seeds), _present(study, ontology)
+    fitted = [(point, made) for point, made in weigh_points(study, usual, usual) if point.parent]
+    covered = np.any([np.zeros(len(study.opinions), bool), *(made for _, made in [*present, *fitted])], axis=0)
+    phrased = phrased_drafts(study.space, study.opinions, ~covered)
+    fitted += _placed(study, ontology, weigh_points(study, phrased, usual))
+    return _distinct(study, [(point, made) for point, made in fitted if point.parent], present, ontology)
 
 
 def _present(study: Study, ontology: Ontology) -> list[Fitted]:
@@ -86,21 +60,25 @@ def _present(study: Study, ontology: Ontology) -> list[Fitted]:
     return [(point, made[matches.statements.index(point.label)]) for point in ontology.points]
 
 
-def _distinct(study: Study, fitted: list[Fitted], present: list[Fitted]) -> list[tuple[Point, int]]:
-    texts = study.space.corpus.clauses.texts
-    sized = sorted(
-        ((len(set(texts[made].tolist())), at) for at, (_, made) in enumerate(fitted)), key=lambda pair: -pair[0]
-    )
-    kept, found = list(present), []
-    for reviews, at in sized:
-        point, made = fitted[at]
-        side = [other for rival, other in kept if (rival.opinion == PRAISE) == (point.opinion == PRAISE)]
-        clauses = np.flatnonzero(made)
-        has_twin = any(other[clauses].sum() >= TWINS * len(clauses) for other in side)
-        if reviews >= LEAST_REVIEWS and not has_twin and (point.opinion != PRAISE or len(side) < MAX_PRAISE):
-            kept.append(fitted[at])
-            found.append((point, reviews))
-    return found[:MAX_POINTS]
+def _distinct(study: Study, fitted: list[Fitted], present: list[Fitted], ontology: Ontology) -> list[tuple[Point, int]]:
+    """The points that are most worth a place, without twins."""
+    every, texts = [*present, *fitted], study.space.corpus.clauses.texts
+    praises, clauses = [point.opinion == PRAISE for point, _ in every], [np.flatnonzero(made) for _, made in every]
+    reviews = np.array([len(np.unique(texts[own])) for own in clauses], int)
+    vectors = unit(meanings_of([point.label for point, _ in every], study.space.encoder) - meanings().centre)
+    kept, taken = list(range(len(present))), {term_key(concept.label) for concept in ontology.concepts}
+
+    def are_twins(smaller: int, larger: int) -> bool:
+        shared = every[larger][1][clauses[smaller]].mean()
+        is_alike = shared >= TWINS or shared + vectors[smaller] @ vectors[larger] >= SAME_POINT
+        return bool(is_alike) and praises[smaller] == praises[larger]
+
+    for at in np.argsort(-reviews * np.where(praises, PRAISE_WORTH, 1), kind="stable").tolist():
+        is_wanted = reviews[at] >= LEAST_REVIEWS and len(kept) < len(present) + MAX_POINTS
+        if is_wanted and (key := term_key(every[at][0].label)) not in taken and not any(are_twins(at, k) for k in kept):
+            kept.append(at)
+            taken.add(key)
+    return sorted(((every[at][0], int(reviews[at])) for at in kept[len(present) :]), key=lambda pair: -pair[1])
 
 
 def _placed(study: Study, ontology: Ontology, fitted: list[Fitted]) -> list[Fitted]:

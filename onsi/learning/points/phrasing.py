@@ -7,8 +7,7 @@ import numpy as np
 
 from onsi.cfslda.space import Space
 from onsi.core.arrays import Flags, Floats
-from onsi.learning.points.drafts import own_cues, telling_words
-from onsi.learning.points.fitting import Draft
+from onsi.learning.points.drafts import Draft, own_cues, telling_words
 from onsi.ontology.model import COMPLAINT, OPINIONS, REQUEST
 from onsi.text.clauses import Clauses
 from onsi.text.english.grammar import NEGATOR, roles_of
@@ -51,9 +50,7 @@ def phrased_drafts(space: Space, chances: Floats, uncovered: Flags) -> list[Draf
             statement = " ".join(
                 word.capitalize() if word.partition("'")[0] == "i" else word for word in wordings[at].split()
             )
-            drafts.setdefault(
-                frozenset(words), Draft(statement[0].upper() + statement[1:], opinion, (*own_cues(words),))
-            )
+            drafts.setdefault(frozenset(words), Draft(statement[0].upper() + statement[1:], opinion, own_cues(words)))
     return list(drafts.values())[:MAX_PHRASED]
 
 

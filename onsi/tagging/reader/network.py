@@ -54,7 +54,7 @@ class Passage:
         answer = np.searchsorted(answer_bounds, positions, side="right") - 1
         clause = clauses.clause_of[positions]
         begin, end = answer_bounds[answer], answer_bounds[answer + 1] - 1
-        first, last = clauses.bounds[clause], clauses.bounds[clause + 1] - 1
+        first, last = np.maximum(clauses.bounds[clause], begin), np.minimum(clauses.bounds[clause + 1] - 1, end)
         before, after = np.maximum(first - SURROUNDINGS, begin), np.minimum(last + SURROUNDINGS, end)
         spaced = np.full(len(words) + REACH * len(answer_bounds), GAP, np.int32)
         spaced[np.arange(len(words)) + REACH * (owners(answer_bounds) + 1)] = words

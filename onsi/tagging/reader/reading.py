@@ -9,7 +9,7 @@ from onsi.text.clauses import Clauses
 from onsi.text.english.stopwords import STOP_WORDS
 
 # Ontologies record this. It rises whenever the weights change.
-VERSION = 1
+VERSION = 2
 
 
 def read(clauses: Clauses, positions: Ints, asked: Asked, words: Ints) -> Floats:
@@ -20,11 +20,11 @@ def read(clauses: Clauses, positions: Ints, asked: Asked, words: Ints) -> Floats
     is_wanted = np.zeros(len(words), bool)
     is_wanted[positions] = True
     wanted = np.flatnonzero(is_wanted)
-    headings, words = find_headings(clauses), words.copy()
+    headings = find_headings(clauses)
     leans = leans_at(clauses.tokens, asked, headings, wanted)
-    # The lean says all that a heading does, and reaches further down a list when the word itself is blanked.
-    words[headings] = words[headings + 1]
-    outputs = network().run(Passage.of(clauses, words, asked.bounds, wanted, leans))
+    # The lean says all that a heading and its colon do, so each list is read by itself, like the answer to a question.
+    bounds = np.unique(np.concatenate([asked.bounds, headings, headings + 2]))
+    outputs = network().run(Passage.of(clauses, words, bounds, wanted, leans))
     readings = np.column_stack([chances(outputs), 1 / (1 + np.exp(-outputs[:, -1], dtype=float))])
     return readings.take(np.searchsorted(wanted, positions), axis=0)
 
