@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from onsi.ontology.model import MODEL, PERSON, Ontology
 from onsi.reviews.options import Source
 from onsi.reviews.reading import Reviews, read_table
 from onsi.tagging.answers import review_key
+from onsi.text.tokens import tokenize
 
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _COLUMNS = ("row", "feature", "point", "quote", "answer", "source")
@@ -59,11 +61,13 @@ def read_answers(answers: Source, ontology: Ontology, reviews: Reviews) -> Sheet
             filter(None, batch["provider"].unique().to_pylist()) if "provider" in batch.column_names else ()
         )
     replies, gone, astray = [], [], []
-    for line in lines:
-        text = by_row.get(line.row) or ""
+    texts = [by_row.get(line.row) or "" for line in lines]
+    for line, text, whole, quoted in zip(
+        lines, texts, _letters(texts), _letters([line.quote for line in lines]), strict=True
+    ):
         if (concept := successor(ontology, line.name)) is None:
             gone.append(repr(line.name))
-        elif not _letters(text) or _letters(line.quote) not in _letters(text):
+        elif not whole or quoted not in whole:
             astray.append(str(line.row))
         else:
             replies.append(Reply(text, concept.label, line.yes, source=line.source))
@@ -102,6 +106,8 @@ def _lines(answers: Source) -> Iterator[_Line]:
         )
 
 
-def _letters(text: str) -> str:
-    """A spreadsheet may have changed a quote's spaces, line ends and quotation marks."""
-    return "".join(filter(str.isalnum, text.lower()))
+def _letters(texts: list[str]) -> list[str]:
+    """A quote has no debris, and a spreadsheet may have changed its spaces, line ends and quotation marks."""
+    tokens = tokenize(texts)
+    words = np.array(["".join(filter(str.isalnum, word)) for word in tokens.words], object)[tokens.ids]
+    return ["".join(words[start:end]) for start, end in pairwise(tokens.text_bounds)]

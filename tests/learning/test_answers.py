@@ -5,7 +5,7 @@ import pytest
 import onsi
 from onsi.analysis.estimates import estimates
 from onsi.learning.questions import draw
-from onsi.ontology.model import Answer, Feature, Ontology
+from onsi.ontology.model import Answer, Feature, Ontology, Term
 from onsi.tagging.bands import BANDS, expected_log_odds
 from onsi.tagging.summary import Summary
 
@@ -137,3 +137,18 @@ def estimate_of(bands, truth, questions, generator):
     summary.answered.update(("F", str(at), int(bands[at])) for at in asked)
     summary.bands.update({("F", band): int(count) for band, count in enumerate(np.bincount(np.delete(bands, asked)))})
     return estimates(Ontology([feature]), summary)["F"]
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "The nurse said &quot;go away&quot; to us",
+        "The nurse <b>never</b> came",
+        "The nurse didnâ€™t come",
+        "The nurse sent us to https://example.org/form for help",
+    ],
+)
+def test_an_answer_holds_for_a_review_with_debris(review):
+    ontology = Ontology([Feature("Staff", [Term("nurse")])])
+    asked = onsi.sample(ontology, [review], ask=1).assign(answer="no")
+    assert len(onsi.update(ontology, [review], answers=asked).ontology.feature("Staff").answers) == 1
