@@ -24,7 +24,7 @@ from onsi.requirements.subjects import subjects_of_requirements
 from onsi.text.encoder import Encoder
 
 # The encoder takes most of the time. It reads this many tokens of clauses for all requirements together.
-ENCODED_TOKENS = 32_000
+ENCODED_TOKENS = 45_000
 # Examples bear out more terms than pseudo-labels do.
 MOST_TERMS, MOST_TERMS_TAUGHT = 200, 400
 # A review is a confident case if its chance is within this of 0 or 1.
