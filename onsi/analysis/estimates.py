@@ -14,12 +14,12 @@ from onsi.tagging.bands import BANDS, TAGGED, expected_log_odds
 from onsi.tagging.summary import Summary
 
 # The standard deviations with which the low bands stray together, the high ones, and each band alone.
-MISSES, TAGGING, BAND = 1.6, 0.7, 0.6
+MISSES, TAGGING, BAND = 1.4, 0.7, 0.6
 # Now and then the lookup is far better or worse than usual: multiples of those deviations, and their prior chances.
 WIDTHS = {1.0: 0.9, 2.5: 0.1}
 # Learning tags reviews of a kind that no question has met yet. So the log odds are this much lower, and this much less
 # sure, in proportion to the answers that have changed band.
-DRIFT, DRIFT_SPREAD = -0.35, 0.7
+DRIFT, DRIFT_SPREAD = -0.25, 0.4
 DRAWS, STEPS = 1500, 200
 
 

@@ -41,7 +41,7 @@ PENALTIES = np.append([0.1, 2.0, 0.05], np.full(DIMENSIONS, 0.05))
 # F1 is highest when clauses with about a one in nine chance are tagged.
 LENIENCE, SHARPNESS = 2.1, 3.0
 # In the fit of the terms: how much an answered clause counts, the L2 penalty, and how far a weight may rise in one go.
-ANSWER_WORTH, L2_PENALTY, MOST_GAIN = 2.0, 3.0, 0.5
+ANSWER_WORTH, L2_PENALTY, MOST_GAIN = 2.0, 6.0, 0.5
 # The cosine with the concept at which a new word may reach weight 1, and how gradually that limit rises.
 TERM_NEARNESS, TERM_SOFTNESS = 0.3, 0.08
 # A concept may grow to this many terms, or keep as many as it has.
