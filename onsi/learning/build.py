@@ -119,7 +119,7 @@ def _learn(
     for feature in features if study.seeds else ():
         if not study.space.uses @ study.space.marked([[term.label for term in feature.terms if term.weight >= 1]]):
             log.warning("The reviews hardly mention %r; seed words or examples may help.", feature.label)
-    ontology = Ontology(features, learn_opinions(study.space))
+    ontology = Ontology(features, learn_opinions(study.space, study.opinions))
     log.info("Learning points.")
     if statements:
         ontology.concepts += learn_stated(study, seeds, ontology, statements)

@@ -10,7 +10,6 @@ from onsi.cfslda.regression import logistic
 from onsi.cfslda.space import Space
 from onsi.core.arrays import Floats
 from onsi.ontology.model import Opinion
-from onsi.tagging.reader.reading import clause_opinions
 from onsi.tagging.reader.sentiment import NEGATED
 from onsi.text.english.opinion_words import core_opinions, first_polarity
 from onsi.text.phrasebook import Phrasebook, keys_of
@@ -29,7 +28,8 @@ def first_opinions(terms: Iterable[str]) -> list[Opinion]:
     return _lexicon(labels, np.array([first_polarity(label) for label in labels]))
 
 
-def learn_opinions(space: Space) -> list[Opinion]:
+def learn_opinions(space: Space, chances: Floats) -> list[Opinion]:
+    """`chances` are the reader's probabilities of the opinions in each clause of the corpus."""
     log.info("Learning opinion terms.")
     usable = (~space.is_phrase | (space.frequency >= PHRASE_CLAUSES)) & ~space.brands
     labels = _with_core(space.terms[at] for at in np.flatnonzero(usable))
@@ -41,7 +41,7 @@ def learn_opinions(space: Space) -> list[Opinion]:
         np.where(clauses.is_negated(found.positions), NEGATED, 1),
     )
     design = sparse.csr_array((turns, places), shape=(len(clauses), len(labels)))
-    praise, _, _, neutral = clause_opinions(clauses).T
+    praise, _, _, neutral = chances.T
     nouns = {space.terms[at] for at in np.flatnonzero(space.nouns)}
     firm = [label in core_opinions() or (label in nouns and not first[at]) for at, label in enumerate(labels)]
     l2_penalty = L2_PENALTY * np.where(firm, FOR_CORE_WORDS, 1)[:, None]

@@ -173,7 +173,7 @@ def _learn_terms(
     names = [each.name for each in (*study.seeds, *accepted)]
     labels = examples.matrix(names, lambda label: getattr(successor(model, label), "label", None))
     features = relearn(study, model.features, accepted, labels, seed) if names else []
-    _take_in(model, features, learn_opinions(space), reviews, len(examples.texts))
+    _take_in(model, features, learn_opinions(space, study.opinions), reviews, len(examples.texts))
     add_learned(model, [point for point, _ in points if term_key(point.label) in wanted])
     proposed = _Proposed(
         [], [(p.label, p.parent or "", p.opinion, n) for p, n in points if term_key(p.label) not in wanted]
