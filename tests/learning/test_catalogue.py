@@ -85,6 +85,19 @@ def test_the_sample_has_a_few_features_at_the_top_and_more_below(sample_model):
     assert sample_model.settings["sectors"] == "Hospitals"
 
 
+def test_the_reviewed_thing_is_no_feature():
+    things = ["buffet", "shower", "wifi", "seating", "champagne", "terminal", "boarding gate", "flight", "airport"]
+    verdicts = ["was great", "was poor", "was dirty", "was crowded", "was fine before my departure"]
+    texts = [
+        f"This lounge {a}. The {thing} in the business lounge {b}."
+        for thing in things
+        for a in verdicts
+        for b in verdicts
+    ]
+    model = onsi.build(texts)
+    assert "Airports and lounges" in model.settings["sectors"] and model.find("Wifi") and not model.find("Lounges")
+
+
 def test_a_subject_that_the_catalogue_lacks_is_still_found(ds1):
     things, verdicts = ["telescope", "eyepiece", "observatory"], ["was superb", "was foggy", "was shut", "is new"]
     stars = [

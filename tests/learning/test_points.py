@@ -136,3 +136,7 @@ def test_each_scores_rival_is_the_best_of_the_others(scores):
     columns = range(scores.shape[1])
     expected = np.column_stack([np.delete(scores, at, axis=1).max(axis=1, initial=0) for at in columns])
     assert (best_other(scores) == expected).all()
+
+
+def test_a_shared_wording_does_not_take_the_reviews_of_a_usual_point(sample_model):
+    assert made(sample_model, "We waited four hours to be seen") == {"The wait was too long"}

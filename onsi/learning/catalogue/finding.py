@@ -118,8 +118,10 @@ def _reviews_with(space: Space, terms: Flags) -> Flags:
 
 
 def _known(space: Space, subjects: Subjects) -> list[_Candidate]:
-    """The expected subjects, without twins."""
+    """The expected subjects, without twins, and without the reviewed thing itself: Lounges, in reviews of lounges."""
     every = [subject for subject in subjects.by_name.values() if subject.name in subjects.expected]
+    is_reviewed = space.reviewed_things @ space.marked([[subject.name] for subject in every])
+    every = [subject for subject, skipped in zip(every, is_reviewed, strict=True) if not skipped]
     agreeing = _agreeing(space, every)
     centres = space.centres(agreeing)
     found = [_Candidate(s.name, own, [s.name]) for s, own in zip(every, _reviews_with(space, agreeing).T, strict=True)]

@@ -12,7 +12,7 @@ from onsi.learning.points.phrasing import phrased_drafts
 from onsi.learning.points.trained import meanings
 from onsi.learning.points.weighing import weigh_points
 from onsi.learning.study import Study
-from onsi.ontology.model import PRAISE, Feature, Ontology, Point, term_key
+from onsi.ontology.model import MAKES_POINT, PRAISE, Feature, Ontology, Point, term_key
 from onsi.tagging.matcher import Matcher
 from onsi.text.encoder import unit
 from onsi.text.tokens import Tokens, tokenize
@@ -21,9 +21,11 @@ Fitted = tuple[Point, Flags]
 MAX_POINTS, LEAST_REVIEWS = 60, 3
 # Praise is plentiful and says little of what to do, so in choosing the points a review of it counts for this much.
 PRAISE_WORTH = 0.25
-# A point is the twin of a larger one that has this share of its clauses, or if that share and the cosine of their
-# meanings add up to SAME_POINT.
+# A point is the twin of a larger one with its opinion that has this share of its clauses, or if that share and the
+# cosine of their meanings add up to SAME_POINT.
 TWINS, SAME_POINT = 0.7, 1.1
+# A point in the reviews' own words would only blur the others if they have more than this share of its clauses.
+KNOWN = 0.4
 # A point fits a feature that this share of its clauses mention, and a sub-feature that has this share of those.
 FITS, FITS_BELOW = 0.3, 0.6
 OTHER = "Other"
@@ -45,9 +47,12 @@ def find_points(study: Study, seeds: Sequence[Seed], ontology: Ontology) -> list
     """The points that the ontology lacks, commonest first, with how many of the study's reviews make each."""
     usual, present = usual_drafts(study.subjects, seeds), _present(study, ontology)
     fitted = [(point, made) for point, made in weigh_points(study, usual, usual) if point.parent]
-    covered = np.any([np.zeros(len(study.opinions), bool), *(made for _, made in [*present, *fitted])], axis=0)
-    phrased = phrased_drafts(study.space, study.opinions, ~covered)
-    fitted += _placed(study, ontology, weigh_points(study, phrased, usual))
+    covered = {opinion: np.zeros(len(study.opinions), bool) for opinion in MAKES_POINT}
+    for point, made in [*present, *fitted]:
+        covered[point.opinion] |= made
+    phrased = weigh_points(study, phrased_drafts(study.space, study.opinions, ~np.any([*covered.values()], 0)), usual)
+    new = [(point, made) for point, made in phrased if covered[point.opinion][made].sum() <= KNOWN * made.sum()]
+    fitted += _placed(study, ontology, new)
     return _distinct(study, [(point, made) for point, made in fitted if point.parent], present, ontology)
 
 
@@ -71,7 +76,7 @@ def _distinct(study: Study, fitted: list[Fitted], present: list[Fitted], ontolog
     def are_twins(smaller: int, larger: int) -> bool:
         shared = every[larger][1][clauses[smaller]].mean()
         is_alike = shared >= TWINS or shared + vectors[smaller] @ vectors[larger] >= SAME_POINT
-        return bool(is_alike) and praises[smaller] == praises[larger]
+        return bool(is_alike) and every[smaller][0].opinion == every[larger][0].opinion
 
     for at in np.argsort(-reviews * np.where(praises, PRAISE_WORTH, 1), kind="stable").tolist():
         is_wanted = reviews[at] >= LEAST_REVIEWS and len(kept) < len(present) + MAX_POINTS
