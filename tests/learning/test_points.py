@@ -140,3 +140,9 @@ def test_each_scores_rival_is_the_best_of_the_others(scores):
 
 def test_a_shared_wording_does_not_take_the_reviews_of_a_usual_point(sample_model):
     assert made(sample_model, "We waited four hours to be seen") == {"The wait was too long"}
+
+
+def test_a_statement_of_several_clauses_gives_no_term_that_cannot_match(tmp_path):
+    reviews = ["The food was great", "The food was great again", "Lovely food here"]
+    onsi.build(reviews, tmp_path / "x.owl", features="Food", points="Cheap, but dull; Quiet. Far too quiet!")
+    assert onsi.check(tmp_path / "x.owl").empty

@@ -11,6 +11,7 @@ from onsi.learning.points.drafts import Draft
 from onsi.learning.points.evidence import Evidence, may_make
 from onsi.learning.points.trained import weigher
 from onsi.learning.study import Study
+from onsi.ontology.labels import unmatchable
 from onsi.ontology.model import MAKES_POINT, Point, Term
 from onsi.text.phrasebook import Key
 
@@ -31,12 +32,14 @@ def weigh_points(study: Study, drafts: Sequence[Draft], usual: Sequence[Draft]) 
     eligible = {opinion: may_make(study.opinions, opinion, MOST_LIKELY) for opinion in MAKES_POINT}
     uses = {opinion: evidence.present.T @ flags.astype(np.float32) for opinion, flags in eligible.items()}
     weighed, topics = [], _topic_phrases(evidence)
+    several_clauses = unmatchable([draft.statement for draft in drafts])
     for at, draft in enumerate(drafts):
         column, phrases = strongest(by_draft[[at]].toarray()[0], uses[draft.opinion]), topics[[at]].indices
         column[phrases] = np.minimum(column, HEAVIEST_TOPIC - evidence.terms.words_of_phrases @ column)[phrases]
         terms = terms_of(evidence.terms.labels, evidence.terms.keys, column)
         # Raising its words until the statement made its own point would let them tag much else.
-        terms += [Term(draft.statement.lower())] * int((said[[at]] @ column)[0] < 1.01)
+        if (said[[at]] @ column)[0] < 1.01 and draft.statement not in several_clauses:
+            terms.append(Term(draft.statement.lower()))
         point = Point(draft.statement, terms, parent=draft.feature, opinion=draft.opinion)
         weighed.append((point, eligible[draft.opinion] & (evidence.present @ column >= 1)))
     return weighed
