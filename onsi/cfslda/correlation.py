@@ -76,9 +76,9 @@ def correlate(space: Space, prior: Prior, seed: int) -> Correlated:
     return Correlated(topics.scores[:, : len(first)], correlations, weights, vouched, np.zeros(len(first), bool))
 
 
-def compete(scores: Floats, rivalry: float = RIVALRY) -> Floats:
+def compete(scores: Floats) -> Floats:
     """Each score less a share of the best other feature's."""
-    return np.asarray(scores - rivalry * best_other(scores))
+    return np.asarray(scores - RIVALRY * best_other(scores))
 
 
 def best_other(scores: Floats) -> Floats:

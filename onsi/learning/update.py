@@ -1,6 +1,5 @@
 """`onsi.update`: take in new reviews, points and answers without undoing anybody's corrections."""
 
-import copy
 import logging
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -32,6 +31,7 @@ from onsi.llm.model import LanguageModel
 from onsi.ontology.baseline import add_learned, corrected_opinions, corrected_terms, is_dropped, successor
 from onsi.ontology.changes import Change, changes
 from onsi.ontology.model import Entry, Feature, Ontology, Opinion, strength, term_key
+from onsi.ontology.normal import copied
 from onsi.ontology.storage import as_ontology, save
 from onsi.reviews.options import ReadOptions, Source
 from onsi.reviews.reading import Reviews, open_reviews
@@ -86,7 +86,7 @@ def update(
     `llm` gives answers, until each feature and point has `ask` of them.
     """
     before, is_saved = as_ontology(ontology), not dry_run and not isinstance(ontology, Ontology)
-    model, labelled, statements = copy.deepcopy(before), Examples(examples, check_seed(seed)), parse_points(points)
+    model, labelled, statements = copied(before), Examples(examples, check_seed(seed)), parse_points(points)
     accept, proposed = [accept] if isinstance(accept, str) else accept, _Proposed()
     _check(before, statements, has_hints=bool(labelled.texts or accept), paths=before.paths * is_saved)
     if ask is not None and not (llm and ask > 0):

@@ -10,10 +10,9 @@ from onsi.core.arrays import Floats
 from onsi.learning.points.drafts import opinion_inputs
 from onsi.learning.points.trained import STEP, Meanings
 from onsi.text.encoder import DIMENSIONS, Encoder
+from training.examples import LETTERS
 from training.usual import usual_clauses
 
-# In the order of MAKES_POINT.
-LETTERS = "PCR"
 # An input with a larger scale is penalised less: the meaning, the reader's probabilities, their logarithms, a constant.
 SCALES = np.repeat([3, 1, 0.2, 10], [DIMENSIONS, 4, 4, 1])
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -82,7 +82,7 @@ def stated_drafts(space: Space, statements: Sequence[str], subjects: Subjects, u
     known, drafts = {term_key(draft.statement): draft for draft in usual}, []
     for statement, opinion in zip(statements, _opinions_of(statements, space.encoder), strict=True):
         if same := known.get(term_key(statement)):
-            drafts.append(Draft(statement, same.opinion, same.cues, same.subject, same.feature))
+            drafts.append(replace(same, statement=statement))
         else:
             words = telling_words(statement, space)
             drafts.append(Draft(statement, opinion, own_cues(words), _whole_subject(words, subjects)))
